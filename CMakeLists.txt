@@ -1,0 +1,50 @@
+cmake_minimum_required(VERSION 3.28)
+project(hbulk VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+add_link_options(LINKER:--as-needed)
+
+find_package(CLI11 REQUIRED)
+find_package(CURL REQUIRED)
+find_package(fmt REQUIRED)
+find_package(GTest REQUIRED)
+find_package(hwy REQUIRED)
+find_package(libdeflate REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(protobuf CONFIG REQUIRED)
+find_package(pugixml REQUIRED)
+find_package(simdutf REQUIRED)
+find_package(Snappy REQUIRED)
+find_package(Threads REQUIRED)
+find_package(zstd REQUIRED)
+# These ship no CMake package.
+find_library(ICONV_LIBRARY iconv REQUIRED)
+find_library(ISAL_LIBRARY isal REQUIRED)
+find_library(LZ4_LIBRARY lz4 REQUIRED)
+
+add_library(hbulk_warnings INTERFACE)
+target_compile_options(hbulk_warnings INTERFACE -Wall -Wextra -Wconversion -Wno-sign-conversion
+                                                -Wno-missing-field-initializers -Werror)
+
+enable_testing()
+add_custom_target(unit_tests)
+include(cmake/Modules.cmake)
+
+# A module uses only those above it.
+hbulk_module(base PUBLIC fmt::fmt Threads::Threads PRIVATE simdutf::simdutf)
+hbulk_module(conf USES base PRIVATE pugixml::pugixml)
+hbulk_module(fs USES conf PRIVATE CURL::libcurl nlohmann_json::nlohmann_json)
+hbulk_module(hfile USES fs PRIVATE libdeflate::libdeflate_shared Snappy::snappy
+             zstd::libzstd_shared ${ISAL_LIBRARY} ${LZ4_LIBRARY})
+hbulk_module(text USES fs PRIVATE hwy::hwy simdutf::simdutf ${ICONV_LIBRARY})
+hbulk_module(sort USES fs PRIVATE hwy::hwy_contrib ${ISAL_LIBRARY} ${LZ4_LIBRARY})
+hbulk_module(cluster USES conf)
+hbulk_module(job USES cluster hfile sort text PRIVATE nlohmann_json::nlohmann_json)
+hbulk_module(cli USES job PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+add_executable(hbulk src/cli/main.cc)
+target_link_libraries(hbulk PRIVATE hbulk_cli hbulk_warnings)

@@ -1,0 +1,16 @@
+# What tests, benchmarks and linters need on top of environment.yml.
+name: hbulk-dev
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - clang-22=22.1  # Holds the built-in headers that clang-tidy needs.
+  - clang-tools=22.1
+  - maven=3.9
+  - mypy=1.20
+  - openjdk=17
+  - pytest=9
+  - python=3.12
+  - python-duckdb=1.5
+  - ruff=0.16
+  - shellcheck=0.11

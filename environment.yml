@@ -1,0 +1,25 @@
+# What `make` needs: the toolchain and the libraries.
+name: hbulk
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - ccache=4
+  - cmake=4
+  - gxx=15
+  - ninja=1
+  - cli11=2.7
+  - fmt=12.2
+  - gtest=1.17
+  - isa-l=2.32
+  - libcurl=8
+  - libdeflate=1.25
+  - libhwy=1.4
+  - libiconv=1.18
+  - libprotobuf=6.33
+  - lz4-c=1.10
+  - nlohmann_json=3.12
+  - pugixml=1.15
+  - simdutf=8.2
+  - snappy=1.2
+  - zstd=1.5

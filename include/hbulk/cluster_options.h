@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace hbulk {
+
+// How to reach a cluster. Later fields override earlier ones.
+struct ClusterOptions {
+  // Folder of site files. Default: HBASE_CONF_DIR, HADOOP_CONF_DIR, then the usual /etc folders.
+  std::string conf_dir;
+  std::vector<std::string> properties;  // Each "key=value".
+  std::string zookeeper;                // "HOST[,HOST...][:PORT][/znode]"
+};
+
+}  // namespace hbulk

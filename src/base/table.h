@@ -1,0 +1,70 @@
+// What hbulk needs to know of an HBase table.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/bytes.h"
+#include "base/status.h"
+
+namespace hbulk {
+
+// The values are those in an HFile's trailer.
+enum class Compression : uint8_t { kLzo, kGz, kNone, kSnappy, kLz4, kBzip2, kZstd, kLzma, kBrotli };
+
+// The values are those that open an encoded block.
+enum class BlockEncoding : uint8_t {
+  kNone = 0,
+  kPrefix = 2,
+  kDiff = 3,
+  kFastDiff = 4,
+  kRowIndexV1 = 7,
+};
+
+enum class BloomType : uint8_t { kNone, kRow, kRowCol, kRowPrefix };
+
+// HBase's names, such as "FAST_DIFF". Parsing ignores case; its error lists the choices.
+std::string_view NameOf(Compression compression);
+std::string_view NameOf(BlockEncoding encoding);
+std::string_view NameOf(BloomType bloom);
+Result<Compression> ParseCompression(std::string_view name);
+Result<BlockEncoding> ParseBlockEncoding(std::string_view name);
+Result<BloomType> ParseBloomType(std::string_view name);
+
+// The defaults are HBase's.
+struct FamilySettings {
+  std::string name;
+  Compression compression = Compression::kNone;
+  BlockEncoding encoding = BlockEncoding::kNone;
+  BloomType bloom = BloomType::kRow;
+  uint32_t bloom_prefix_size = 0;  // For kRowPrefix.
+  uint32_t block_size = 64 * kKiB;
+  uint32_t max_versions = 1;
+  bool encrypted = false;
+};
+
+// Fails, as kUsage, for a name that HBase would refuse or that cannot name a directory.
+Status CheckFamilyName(std::string_view name);
+
+struct TableName {
+  std::string name_space = "default";
+  std::string qualifier;
+
+  // "orders" or "sales:orders".
+  static Result<TableName> Parse(std::string_view text);
+  std::string ToString() const;
+  bool operator==(const TableName&) const = default;
+};
+
+struct TableDescriptor {
+  TableName name;
+  std::vector<FamilySettings> families;  // Sorted by name.
+  uint64_t max_file_size = 0;            // Zero when the table leaves it to the cluster.
+  bool phoenix = false;                  // It carries Phoenix's coprocessors.
+
+  const FamilySettings* FindFamily(std::string_view family) const;
+};
+
+}  // namespace hbulk

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/status.h"
+
+namespace hbulk {
+
+struct FileStatus {
+  std::string path;
+  bool is_directory = false;
+  bool is_stream = false;  // A pipe or device: it has no size and can be read only once.
+  uint64_t size = 0;
+};
+
+// Thread-safe.
+class ReadableFile {
+ public:
+  virtual ~ReadableFile() = default;
+
+  // Fills all of `out`; reaching the end of the file first is an error.
+  virtual Status ReadAt(uint64_t offset, std::span<char> out) = 0;
+};
+
+// Not thread-safe, but may pass between threads. Destroying it without Close() leaves a partial
+// file, which is the caller's to remove.
+class WritableFile {
+ public:
+  virtual ~WritableFile() = default;
+
+  // Buffers little or nothing, so append in large pieces.
+  virtual Status Append(std::string_view bytes) = 0;
+  virtual Status Close() = 0;
+};
+
+enum class Durability {
+  kDurable,  // Survives a power cut once closed.
+  kScratch,  // Only this process will read it.
+};
+
+enum class Access { kDefault, kOwnerOnly };
+
+// Thread-safe. Paths are absolute and carry no scheme; errors name the URL.
+class FileSystem {
+ public:
+  virtual ~FileSystem() = default;
+
+  // As Hadoop names it: "file:///tmp/x", "hdfs://namenode:8020/tmp/x".
+  virtual std::string Url(std::string_view path) const = 0;
+
+  // The size at which a read's fixed cost stops mattering.
+  virtual size_t GoodReadSize() const = 0;
+
+  // Empty if nothing is there.
+  virtual Result<std::optional<FileStatus>> Stat(const std::string& path) = 0;
+
+  // A directory's entries, sorted by path.
+  virtual Result<std::vector<FileStatus>> List(const std::string& directory) = 0;
+
+  virtual Result<std::unique_ptr<ReadableFile>> Open(const std::string& path) = 0;
+
+  // Fails if `path` exists. Its directory must.
+  virtual Result<std::unique_ptr<WritableFile>> Create(const std::string& path,
+                                                       Durability durability) = 0;
+
+  // Makes the directory and its parents, if missing. `access` applies to the last one.
+  virtual Status MakeDirectory(const std::string& path, Access access) = 0;
+
+  // Fails if `to` exists.
+  virtual Status Rename(const std::string& from, const std::string& to) = 0;
+
+  // Removes a file or a whole tree. Nothing being there is fine.
+  virtual Status Remove(const std::string& path) = 0;
+};
+
+}  // namespace hbulk

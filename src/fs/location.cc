@@ -1,0 +1,55 @@
+#include "fs/location.h"
+
+#include <filesystem>
+
+#include "base/escape.h"
+#include "base/strings.h"
+#include "fs/local.h"
+
+namespace hbulk {
+namespace {
+
+std::string Normalize(const std::filesystem::path& path) {
+  std::string normal = path.lexically_normal();
+  if (normal.size() > 1 && normal.ends_with('/')) normal.pop_back();
+  return normal;
+}
+
+}  // namespace
+
+Location Location::operator/(std::string_view name) const {
+  return {fs, fmt::format("{}/{}", path == "/" ? "" : path, name)};
+}
+
+Location Location::Parent() const { return {fs, std::filesystem::path(path).parent_path()}; }
+
+std::string_view BaseName(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+bool IsHidden(std::string_view path) {
+  return BaseName(path).starts_with('.') || BaseName(path).starts_with('_');
+}
+
+Result<Location> Resolver::Resolve(std::string_view path_or_url) {
+  if (path_or_url.starts_with("file://")) path_or_url.remove_prefix(7);
+  return Location{LocalFileSystem(), Normalize(std::filesystem::absolute(path_or_url))};
+}
+
+Result<std::string> ReadWholeFile(const Location& file, size_t max_size) {
+  const auto status = TRY(file.fs->Stat(file.path));
+  if (!status) return Fail(ErrorCode::kNotFound, "{} does not exist", file.Url());
+  if (status->size > max_size) {
+    return Fail(ErrorCode::kCorrupt, "{} is larger than {}", file.Url(), FormatSize(max_size));
+  }
+  std::string content(status->size, '\0');
+  const auto reader = TRY(file.fs->Open(file.path));
+  TRY(reader->ReadAt(0, content));
+  return content;
+}
+
+Status WriteWholeFile(const Location& file, std::string_view content) {
+  const auto writer = TRY(file.fs->Create(file.path, Durability::kDurable));
+  TRY(writer->Append(content));
+  return writer->Close();
+}
+
+}  // namespace hbulk

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "conf/configuration.h"
+#include "fs/file_system.h"
+
+namespace hbulk {
+
+// A path on a file system.
+struct Location {
+  std::shared_ptr<FileSystem> fs;
+  std::string path;  // Absolute and normal, with no trailing slash except for the root.
+
+  Location operator/(std::string_view name) const;
+  Location Parent() const;
+  std::string Url() const { return fs->Url(path); }
+};
+
+// The last part of a path.
+std::string_view BaseName(std::string_view path);
+
+// Hadoop's convention for what is not data: names that start with '.' or '_'.
+bool IsHidden(std::string_view path);
+
+// Turns paths and URLs into Locations. A path without a scheme is local. URLs of one cluster
+// share one FileSystem, so `a.fs == b.fs` tells whether a rename can join them. Not thread-safe.
+class Resolver {
+ public:
+  explicit Resolver(Configuration conf) : conf_(std::move(conf)) {}
+
+  const Configuration& conf() const { return conf_; }
+  Result<Location> Resolve(std::string_view path_or_url);
+
+ private:
+  Configuration conf_;
+  std::map<std::string, std::shared_ptr<FileSystem>> remote_;  // By scheme and authority.
+};
+
+// For small files, such as manifests. Reading refuses a file larger than `max_size`.
+Result<std::string> ReadWholeFile(const Location& file, size_t max_size);
+Status WriteWholeFile(const Location& file, std::string_view content);
+
+}  // namespace hbulk

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/table.h"
+#include "fs/location.h"
+#include "fs/scoped_directory.h"
+#include "hbulk/monitor.h"
+#include "job/manifest.h"
+
+namespace hbulk {
+
+// A table on a running cluster, as a job's target or as the model for a directory target.
+class LiveTable {
+ public:
+  // Succeeds for a table that does not exist. `resolver` and `monitor` must outlive the result.
+  static Result<LiveTable> Connect(std::string_view name, Resolver& resolver, JobMonitor& monitor);
+
+  const TableName& name() const;
+  bool exists() const;
+
+  // These need exists().
+  const TableDescriptor& descriptor() const;
+  Result<std::vector<std::string>> SplitRows();  // Every region's start row but the first.
+
+  // Fails, saying what to do, if the table is missing, disabled, Phoenix's, or lacks a family.
+  Status CheckLoadable(const std::vector<std::string>& families);
+
+  Status Create(const std::vector<FamilySettings>& families, const std::vector<std::string>& splits);
+
+  // A private directory that the region servers can load from, under `staging_url` if given.
+  Result<ScopedDirectory> MakeStaging(std::string_view staging_url);
+
+  // Loads the files, which HBase moves away. If some cells may be in the table and others not, it
+  // returns kPartlyApplied and keeps `staging`. Fills in the error's state. Returns the number of
+  // regions that took files.
+  Result<size_t> Load(ScopedDirectory& staging, const Manifest& files);
+};
+
+}  // namespace hbulk
