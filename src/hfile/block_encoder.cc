@@ -1,0 +1,223 @@
+// A data block is its cells (see cell_encoding.h), and around them:
+//
+//   PREFIX, DIFF, FAST_DIFF  u16 encoding | u32 size of the cells unencoded | cells
+//   ROW_INDEX_V1             u16 encoding | cells | u32 rows | u32 offset of each | u32 cells' size
+#include "hfile/block_encoder.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "hfile/cell_encoding.h"
+
+namespace hbulk::hfile {
+namespace {
+
+constexpr size_t kEncodingIdSize = sizeof(uint16_t);
+
+constexpr bool IsDelta(BlockEncoding encoding) {
+  return encoding != BlockEncoding::kNone && encoding != BlockEncoding::kRowIndexV1;
+}
+
+// Orders two cells of one column.
+int CompareVersions(const RowCell& a, const RowCell& b) {
+  const auto order = std::tie(b.timestamp, b.type) <=> std::tie(a.timestamp, a.type);
+  return int{order > 0} - int{order < 0};
+}
+
+}  // namespace
+
+void CellStats::Merge(const CellStats& other) {
+  cells += other.cells;
+  key_bytes += other.key_bytes;
+  value_bytes += other.value_bytes;
+  family_deletes += other.family_deletes;
+  max_tags_size = std::max(max_tags_size, other.max_tags_size);
+  min_timestamp = std::min(min_timestamp, other.min_timestamp);
+  max_timestamp = std::max(max_timestamp, other.max_timestamp);
+  earliest_put = std::min(earliest_put, other.earliest_put);
+}
+
+size_t BlockBatch::Footprint() const {
+  return bytes.size() + key_bytes + blocks.size() * sizeof(Block) +
+         bloom_hashes.size() * sizeof(BloomHash);
+}
+
+void BlockBatch::Clear() {
+  blocks.clear();
+  bytes.Clear();
+  bloom_hashes.clear();
+  key_bytes = 0;
+}
+
+BlockEncoder::BlockEncoder(const Layout& layout)
+    : layout_(layout), compressor_(Compressor::Make(layout)) {
+  family_.AppendBig(static_cast<uint8_t>(layout.family.name.size()));
+  family_.Append(layout.family.name);
+}
+
+CellKey BlockEncoder::KeyOf(PaddedView row, const RowCell& cell) const {
+  return {row, layout_.family.name, cell.qualifier, cell.timestamp, cell.type};
+}
+
+void BlockEncoder::BeginBlock(PaddedView row, const RowCell& cell) {
+  block_.first_key = KeyOf(row, cell).Serialize();
+  const BlockEncoding encoding = layout_.family.encoding;
+  if (encoding != BlockEncoding::kNone) raw_.AppendBig<uint16_t>(std::to_underlying(encoding));
+  if (IsDelta(encoding)) raw_.Extend(sizeof(uint32_t));
+}
+
+void BlockEncoder::EndBlock(PaddedView last_row, const RowCell& last_cell) {
+  if (IsDelta(layout_.family.encoding)) {
+    StoreBig(raw_.data() + kEncodingIdSize, static_cast<uint32_t>(unencoded_size_));
+  } else if (layout_.family.encoding == BlockEncoding::kRowIndexV1) {
+    const auto cells_size = static_cast<uint32_t>(raw_.size() - kEncodingIdSize);
+    raw_.AppendBig(static_cast<uint32_t>(row_offsets_.size() / sizeof(uint32_t)));
+    raw_.Append(row_offsets_.view());
+    raw_.AppendBig(cells_size);
+  }
+  block_.last_key = KeyOf(last_row, last_cell).Serialize();
+  block_.raw_size = raw_.size();
+  block_.payload_size = compressor_->AppendUnsealedBlock(raw_.view(), batch_.bytes);
+  block_.bloom_hashes = bloom_hashes_.size();
+  batch_.bloom_hashes.append_range(bloom_hashes_);
+  batch_.key_bytes += block_.first_key.size() + block_.last_key.size();
+  batch_.blocks.push_back(std::exchange(block_, {}));
+
+  raw_.Clear();
+  row_offsets_.Clear();
+  bloom_hashes_.clear();
+  unencoded_size_ = 0;
+}
+
+void BlockEncoder::NoteTimestampAndType(const RowCell& cell) {
+  CellStats& stats = block_.stats;
+  stats.min_timestamp = std::min(stats.min_timestamp, cell.timestamp);
+  stats.max_timestamp = std::max(stats.max_timestamp, cell.timestamp);
+  if (cell.type == CellType::kPut) {
+    stats.earliest_put = std::min(stats.earliest_put, cell.timestamp);
+  } else if (cell.type == CellType::kDeleteFamily || cell.type == CellType::kDeleteFamilyVersion) {
+    ++stats.family_deletes;
+  }
+}
+
+template <BlockEncoding Encoding>
+Status BlockEncoder::AddEncoded(PaddedView row, std::span<const RowCell> cells) {
+  const FamilySettings& family = layout_.family;
+  const size_t key_base = kKeyOverhead + row.size() + family.name.size();
+
+  const PaddedView last_row = last_row_.view();
+  const size_t row_common = CommonPrefix(row, last_row);
+  int row_order = CompareAfter(row_common, row, last_row);
+  const size_t shared_row = row.size() == last_row.size()
+                                ? 2 + row_common
+                                : size_t{row.size() >> 8 == last_row.size() >> 8};
+  const RowCell* previous = &last_cell_;
+  size_t previous_key_size =
+      kKeyOverhead + last_row.size() + family.name.size() + previous->qualifier.size();
+
+  for (const RowCell& cell : cells) {
+    const bool same_row = row_order == 0;
+    size_t shared_qualifier = 0;
+    int column_order = row_order;
+    if (same_row) {
+      shared_qualifier = CommonPrefix(cell.qualifier, previous->qualifier);
+      column_order = CompareAfter(shared_qualifier, cell.qualifier, previous->qualifier);
+    }
+    const int order = column_order != 0 ? column_order : CompareVersions(cell, *previous);
+
+    bool first = unencoded_size_ == 0;
+    if (order < 0 && !first) [[unlikely]] {
+      return Fail(ErrorCode::kCorrupt, "cell {} is out of order: it follows {}",
+                  KeyOf(row, cell).ToString(),
+                  KeyOf(same_row ? row : last_row, *previous).ToString());
+    }
+    // HBase's seeks rely on equal keys sharing a block.
+    if (unencoded_size_ >= family.block_size && order != 0) [[unlikely]] {
+      EndBlock(same_row ? row : last_row, *previous);
+      first = true;
+    }
+    if (first) [[unlikely]] {
+      BeginBlock(row, cell);
+    }
+    if (first || cell.timestamp != previous->timestamp || cell.type != CellType::kPut ||
+        previous->type != CellType::kPut) {
+      NoteTimestampAndType(cell);
+    }
+    if (first || !same_row || (family.bloom == BloomType::kRowCol && column_order != 0)) {
+      const bool known_prefix =
+          family.bloom == BloomType::kRowPrefix && !first && row_common >= family.bloom_prefix_size;
+      if (family.bloom != BloomType::kNone && !known_prefix) {
+        bloom_hashes_.push_back(BloomHash::Of(BloomKey(family, row, cell.qualifier, bloom_key_)));
+      }
+      if (Encoding == BlockEncoding::kRowIndexV1 && (first || !same_row)) {
+        row_offsets_.AppendBig(static_cast<uint32_t>(raw_.size() - kEncodingIdSize));
+      }
+    }
+
+    const size_t key_size = key_base + cell.qualifier.size();
+    const CellDelta delta{row,       family_.view(),    cell,     key_size,   first,
+                          *previous, previous_key_size, same_row, shared_row, shared_qualifier};
+    char* out = raw_.Room(kMaxCellOverhead + key_size + cell.value.size() + cell.tags.size());
+    bool same_value = false;
+    if constexpr (Encoding == BlockEncoding::kFastDiff) {
+      same_value =
+          !first && Equal(cell.value, {raw_.data() + last_value_offset_, previous->value.size()});
+      out = StoreFastDiffKey(out, delta, same_value);
+    } else if constexpr (Encoding == BlockEncoding::kDiff) {
+      out = StoreDiffKey(out, delta);
+    } else if constexpr (Encoding == BlockEncoding::kPrefix) {
+      out = StorePrefixKey(out, delta);
+    } else {
+      out = StorePlainKey(out, delta);
+    }
+    if (!same_value) {
+      last_value_offset_ = out - raw_.data();
+      out = StorePadded(out, cell.value);
+    }
+    unencoded_size_ += 2 * sizeof(uint32_t) + key_size + cell.value.size();
+    if (layout_.tags) {
+      out = IsDelta(Encoding) ? StoreVarint(out, cell.tags.size())
+                              : StoreBig(out, static_cast<uint16_t>(cell.tags.size()));
+      out = StorePadded(out, cell.tags);
+      unencoded_size_ += sizeof(uint16_t) + cell.tags.size();
+      block_.stats.max_tags_size = std::max(block_.stats.max_tags_size, cell.tags.size());
+    }
+    raw_.Commit(out);
+
+    ++block_.stats.cells;
+    block_.stats.key_bytes += key_size;
+    block_.stats.value_bytes += cell.value.size();
+    previous = &cell;
+    previous_key_size = key_size;
+    row_order = 0;
+  }
+
+  last_row_.Assign(row);
+  last_qualifier_.Assign(previous->qualifier);
+  last_cell_ = *previous;
+  last_cell_.qualifier = last_qualifier_.view();
+  return {};
+}
+
+Status BlockEncoder::Add(PaddedView row, std::span<const RowCell> cells) {
+  if (cells.empty()) return {};
+  switch (layout_.family.encoding) {
+    case BlockEncoding::kPrefix:
+      return AddEncoded<BlockEncoding::kPrefix>(row, cells);
+    case BlockEncoding::kDiff:
+      return AddEncoded<BlockEncoding::kDiff>(row, cells);
+    case BlockEncoding::kFastDiff:
+      return AddEncoded<BlockEncoding::kFastDiff>(row, cells);
+    case BlockEncoding::kRowIndexV1:
+      return AddEncoded<BlockEncoding::kRowIndexV1>(row, cells);
+    case BlockEncoding::kNone:
+      break;
+  }
+  return AddEncoded<BlockEncoding::kNone>(row, cells);
+}
+
+void BlockEncoder::Flush() {
+  if (unencoded_size_ > 0) EndBlock(last_row_.view(), last_cell_);
+}
+
+}  // namespace hbulk::hfile
