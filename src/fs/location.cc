@@ -5,6 +5,8 @@
 #include "base/escape.h"
 #include "base/strings.h"
 #include "fs/local.h"
+#include "fs/url.h"
+#include "fs/webhdfs.h"
 
 namespace hbulk {
 namespace {
@@ -30,8 +32,28 @@ bool IsHidden(std::string_view path) {
 }
 
 Result<Location> Resolver::Resolve(std::string_view path_or_url) {
-  if (path_or_url.starts_with("file://")) path_or_url.remove_prefix(7);
-  return Location{LocalFileSystem(), Normalize(std::filesystem::absolute(path_or_url))};
+  if (path_or_url.empty()) return Fail(ErrorCode::kUsage, "a path cannot be empty");
+  const auto url = UrlParts::Parse(path_or_url);
+  if (!url) return Location{LocalFileSystem(), Normalize(std::filesystem::absolute(path_or_url))};
+  const auto fs = FileSystemOf(url->scheme, url->authority);
+  if (!fs) return Failure(fs.error()).At("{}", Printable(path_or_url));
+  return Location{*fs, Normalize(url->path)};
+}
+
+Result<std::shared_ptr<FileSystem>> Resolver::FileSystemOf(std::string_view scheme,
+                                                           std::string_view authority) {
+  if (scheme == "file") {
+    if (authority.empty() || authority == "localhost") return LocalFileSystem();
+    return Fail(ErrorCode::kUsage, "a file URL cannot name a host").Advise("Write file:///path.");
+  }
+  if (scheme != "hdfs" && scheme != "webhdfs") {
+    return Fail(ErrorCode::kUnsupported, "hbulk does not support {}:// URLs", scheme)
+        .Advise("Use a local path, hdfs:// or webhdfs://.");
+  }
+  WebHdfsAddress address = TRY(FindWebHdfs(scheme, authority, conf_));
+  auto& fs = remote_[address.root_url];
+  if (!fs) fs = TRY(WebHdfsFileSystem(std::move(address), conf_));
+  return fs;
 }
 
 Result<std::string> ReadWholeFile(const Location& file, size_t max_size) {

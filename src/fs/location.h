@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -35,6 +36,9 @@ class Resolver {
   Result<Location> Resolve(std::string_view path_or_url);
 
  private:
+  Result<std::shared_ptr<FileSystem>> FileSystemOf(std::string_view scheme,
+                                                   std::string_view authority);
+
   Configuration conf_;
   std::map<std::string, std::shared_ptr<FileSystem>> remote_;  // By scheme and authority.
 };

@@ -1,0 +1,35 @@
+// Bulk loads a directory of finished HFiles into a live table.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include "hbulk/cluster_options.h"
+#include "hbulk/error.h"
+#include "hbulk/monitor.h"
+
+namespace hbulk {
+
+struct LoadOptions {
+  std::string directory;  // A path or URL that holds `family/hfile`. It is only read.
+  std::string table;      // "orders" or "sales:orders". It must exist.
+  ClusterOptions cluster;
+  std::string staging;  // Where copies wait for HBase. Default: hbase.fs.tmp.dir.
+  size_t threads = 0;   // Files copied at once. Zero means one per core.
+};
+
+struct LoadReport {
+  std::string directory;  // As a URL.
+  std::string table;
+  uint64_t files = 0;  // In the directory, before any were cut.
+  uint64_t bytes = 0;
+  uint64_t cells = 0;
+  uint64_t regions = 0;  // Those that took files.
+};
+
+// Copies the files to staging, cutting those that straddle a region boundary, and has HBase adopt
+// the copies. The table is untouched after any error but kPartlyApplied.
+Result<LoadReport> Load(const LoadOptions& options, JobMonitor& monitor);
+
+}  // namespace hbulk

@@ -1,0 +1,198 @@
+#include "fs/http.h"
+
+#include <curl/curl.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <new>
+
+#include "base/bytes.h"
+#include "base/clock.h"
+#include "base/escape.h"
+
+namespace hbulk {
+namespace {
+
+constexpr long kConnectMillis = 4000;
+constexpr long kBufferSize = 512 * kKiB;
+constexpr size_t kMaxBodySize = 64 * kMiB;
+
+template <auto kFree>
+struct Deleter {
+  void operator()(auto* handle) const { kFree(handle); }
+};
+
+}  // namespace
+
+std::string PercentEncode(std::string_view text) {
+  std::string encoded;
+  for (const char byte : text) {
+    const auto code = static_cast<uint8_t>(byte);
+    if ((code < 0x80 && std::isalnum(code) != 0) || std::string_view("/-._~").contains(byte)) {
+      encoded += byte;
+    } else {
+      encoded += fmt::format("%{:02X}", code);
+    }
+  }
+  return encoded;
+}
+
+// The multi interface lets an upload pause between appends without a thread of its own.
+class HttpSession::Transfer {
+ public:
+  explicit Transfer(double stall_seconds) : stall_seconds_(stall_seconds) {
+    static const CURLcode initialised = curl_global_init(CURL_GLOBAL_DEFAULT);
+    multi_.reset(curl_multi_init());
+    easy_.reset(curl_easy_init());
+    // An empty Expect saves waiting for "100 Continue".
+    headers_.reset(curl_slist_append(curl_slist_append(nullptr, "Expect:"),
+                                     "Content-Type: application/octet-stream"));
+    if (initialised != CURLE_OK || !multi_ || !easy_ || !headers_) throw std::bad_alloc();
+    Set(CURLOPT_PROTOCOLS_STR, "http");
+    Set(CURLOPT_PROXY, "");
+    Set(CURLOPT_NOSIGNAL, 1L);
+    Set(CURLOPT_TCP_NODELAY, 1L);
+    Set(CURLOPT_CONNECTTIMEOUT_MS, kConnectMillis);
+    Set(CURLOPT_BUFFERSIZE, kBufferSize);
+    Set(CURLOPT_UPLOAD_BUFFERSIZE, kBufferSize);
+    Set(CURLOPT_HTTPHEADER, headers_.get());
+    Set(CURLOPT_ERRORBUFFER, error_.data());
+    Set(CURLOPT_WRITEFUNCTION, &Transfer::OnReceive);
+    Set(CURLOPT_WRITEDATA, this);
+    Set(CURLOPT_READFUNCTION, &Transfer::OnSend);
+    Set(CURLOPT_READDATA, this);
+  }
+  Transfer(const Transfer&) = delete;
+  ~Transfer() { Detach(); }
+
+  // An `upload_size` of -1 means chunked.
+  void Begin(const char* method, const std::string& url, curl_off_t upload_size,
+             std::span<char> out) {
+    Detach();
+    reply_ = {};
+    out_ = out;
+    unsent_ = {};
+    error_[0] = '\0';
+    Set(CURLOPT_URL, url.c_str());
+    Set(CURLOPT_UPLOAD, std::string_view(method) == "PUT" ? 1L : 0L);
+    Set(CURLOPT_INFILESIZE_LARGE, upload_size);
+    Set(CURLOPT_CUSTOMREQUEST, method);
+    curl_multi_add_handle(multi_.get(), easy_.get());
+  }
+
+  // Runs until the reply is complete or, if `more` will follow, until curl has taken `bytes`.
+  Result<std::optional<HttpReply>> Run(std::string_view bytes, bool more) {
+    unsent_ = bytes;
+    more_ = more;
+    last_progress_ = MonotonicSeconds();
+    if (std::exchange(paused_, false)) curl_easy_pause(easy_.get(), CURLPAUSE_CONT);
+    for (int running = 0;;) {
+      const CURLMcode code = curl_multi_perform(multi_.get(), &running);
+      if (code != CURLM_OK) return Abandon(curl_multi_strerror(code));
+      if (running == 0) return Finish();
+      if (paused_) return std::nullopt;
+      if (MonotonicSeconds() - last_progress_ > stall_seconds_) {
+        return Abandon(fmt::format("no answer for {:g} s", stall_seconds_));
+      }
+      curl_multi_poll(multi_.get(), nullptr, 0, 100, nullptr);
+    }
+  }
+
+ private:
+  template <typename Value>
+  void Set(CURLoption option, Value value) {
+    curl_easy_setopt(easy_.get(), option, value);
+  }
+
+  template <typename Value>
+  Value Info(CURLINFO info) const {
+    Value value{};
+    curl_easy_getinfo(easy_.get(), info, &value);
+    return value;
+  }
+
+  void Detach() {
+    curl_multi_remove_handle(multi_.get(), easy_.get());
+    paused_ = false;
+  }
+
+  Failure Abandon(std::string_view reason) {
+    Detach();
+    return Fail(ErrorCode::kIo, "{}", Printable(reason));
+  }
+
+  Result<std::optional<HttpReply>> Finish() {
+    int queued = 0;
+    const CURLMsg* message = curl_multi_info_read(multi_.get(), &queued);
+    const CURLcode code = message != nullptr ? message->data.result : CURLE_FAILED_INIT;
+    reply_.status = static_cast<int>(Info<long>(CURLINFO_RESPONSE_CODE));
+    // A server that refuses an upload hangs up on it, and its reason is the better error.
+    if (code != CURLE_OK && reply_.status < 400) {
+      if (code == CURLE_WRITE_ERROR) return Abandon("the reply is too long");
+      return Abandon(error_[0] != '\0' ? error_.data() : curl_easy_strerror(code));
+    }
+    if (const char* url = Info<char*>(CURLINFO_REDIRECT_URL)) reply_.location = url;
+    Detach();
+    return std::move(reply_);
+  }
+
+  static size_t OnReceive(char* data, size_t, size_t size, void* context) {
+    auto& self = *static_cast<Transfer*>(context);
+    HttpReply& reply = self.reply_;
+    self.last_progress_ = MonotonicSeconds();
+    if (!self.out_.empty() && self.Info<long>(CURLINFO_RESPONSE_CODE) == 200) {
+      if (size > self.out_.size() - reply.delivered) return CURL_WRITEFUNC_ERROR;
+      std::copy_n(data, size, self.out_.data() + reply.delivered);
+      reply.delivered += size;
+    } else {
+      if (size > kMaxBodySize - reply.body.size()) return CURL_WRITEFUNC_ERROR;
+      reply.body.append(data, size);
+    }
+    return size;
+  }
+
+  static size_t OnSend(char* data, size_t, size_t room, void* context) {
+    auto& self = *static_cast<Transfer*>(context);
+    self.last_progress_ = MonotonicSeconds();
+    self.paused_ = self.unsent_.empty() && self.more_;
+    if (self.paused_) return CURL_READFUNC_PAUSE;
+    const size_t size = self.unsent_.copy(data, room);
+    self.unsent_.remove_prefix(size);
+    return size;
+  }
+
+  const double stall_seconds_;
+  std::array<char, CURL_ERROR_SIZE> error_{};
+  std::unique_ptr<curl_slist, Deleter<curl_slist_free_all>> headers_;
+  std::unique_ptr<CURLM, Deleter<curl_multi_cleanup>> multi_;
+  std::unique_ptr<CURL, Deleter<curl_easy_cleanup>> easy_;
+
+  HttpReply reply_;
+  std::span<char> out_;
+  std::string_view unsent_;
+  bool more_ = false;
+  bool paused_ = false;
+  double last_progress_ = 0;
+};
+
+HttpSession::HttpSession(double stall_seconds)
+    : transfer_(std::make_unique<Transfer>(stall_seconds)) {}
+
+HttpSession::~HttpSession() = default;
+
+Result<HttpReply> HttpSession::Request(const char* method, const std::string& url,
+                                       std::span<char> out) {
+  transfer_->Begin(method, url, 0, out);
+  return EndUpload();
+}
+
+void HttpSession::BeginUpload(const std::string& url) { transfer_->Begin("PUT", url, -1, {}); }
+
+Result<std::optional<HttpReply>> HttpSession::Upload(std::string_view bytes) {
+  return transfer_->Run(bytes, true);
+}
+
+Result<HttpReply> HttpSession::EndUpload() { return *TRY(transfer_->Run({}, false)); }
+
+}  // namespace hbulk

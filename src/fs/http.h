@@ -1,0 +1,46 @@
+// Plain HTTP through libcurl, as much as WebHDFS needs.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "base/status.h"
+
+namespace hbulk {
+
+// Escapes all but letters, digits and / - . _ ~
+std::string PercentEncode(std::string_view text);
+
+struct HttpReply {
+  int status = 0;
+  std::string location;  // Where a redirect points; redirects are not followed.
+  std::string body;
+  size_t delivered = 0;  // Bytes written to the caller's buffer.
+};
+
+// Makes one request at a time on the caller's thread, and keeps connections open between them.
+// Never uses a proxy, as Hadoop's own client does not. Errors are those of the connection; any
+// reply is a success. Not thread-safe.
+class HttpSession {
+ public:
+  // A request fails once no byte has moved for `stall_seconds`.
+  explicit HttpSession(double stall_seconds);
+  ~HttpSession();
+
+  // The body of a 200 reply goes to `out`, if that is given, and must fit.
+  Result<HttpReply> Request(const char* method, const std::string& url, std::span<char> out = {});
+
+  // A chunked PUT. Upload() returns a reply only if the server gave up early, which ends it.
+  void BeginUpload(const std::string& url);
+  Result<std::optional<HttpReply>> Upload(std::string_view bytes);
+  Result<HttpReply> EndUpload();
+
+ private:
+  class Transfer;
+  std::unique_ptr<Transfer> transfer_;
+};
+
+}  // namespace hbulk

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <memory>
+
+#include "conf/configuration.h"
+#include "fs/file_system.h"
+#include "fs/webhdfs_address.h"
+
+namespace hbulk {
+
+// HDFS through its REST interface. Connects on first use. Open() and Create() do not touch the
+// file, so that it is missing, or exists, is reported by the first read, Append() or Close().
+Result<std::shared_ptr<FileSystem>> WebHdfsFileSystem(WebHdfsAddress address,
+                                                      const Configuration& conf);
+
+}  // namespace hbulk

@@ -1,0 +1,91 @@
+#include "fs/webhdfs_reply.h"
+
+#include <nlohmann/json.hpp>
+
+#include "base/escape.h"
+#include "conf/environment.h"
+
+namespace hbulk {
+namespace {
+
+using Json = nlohmann::json;
+
+template <typename Read>
+auto ReadJson(std::string_view text, Read read) -> Result<decltype(read(Json()))> {
+  try {
+    return read(Json::parse(text));
+  } catch (const Json::exception&) {
+    return Fail(ErrorCode::kCorrupt, "the reply is not WebHDFS's: {}", Quoted(text));
+  }
+}
+
+FileStatus ToFileStatus(const Json& status) {
+  return {.path = status.at("pathSuffix"),
+          .is_directory = status.at("type") == "DIRECTORY",
+          .size = status.at("length")};
+}
+
+Failure ExplainException(std::string_view name, std::string_view message) {
+  // A DataNode appends the NameNode's stack trace, and may wrap its exception in another.
+  const std::string text = Printable(message.substr(0, message.find('\n')));
+  const auto is = [&](std::string_view kind) { return name.contains(kind); };
+  if (is("FileNotFound")) return Fail(ErrorCode::kNotFound, "{}", text);
+  if (is("AccessControl")) {
+    return Fail(ErrorCode::kRemote, "{}", text)
+        .Advise("Choose a path that {} may use, or set HADOOP_USER_NAME.", Printable(UserName()));
+  }
+  if (is("QuotaExceeded") || is("QuotaByStorageType")) {
+    return Fail(ErrorCode::kRemote, "{}", text)
+        .Advise("Free some space there, or have the quota raised.");
+  }
+  if (is("SafeMode") || text.contains("safe mode")) {
+    return Fail(ErrorCode::kRemote, "{}", text)
+        .Advise("HDFS is read-only until it leaves safe mode; see `hdfs dfsadmin -safemode get`.");
+  }
+  if (text.contains("could only be") || text.contains("Failed to find datanode")) {
+    return Fail(ErrorCode::kRemote, "{}", text)
+        .Advise("HDFS is full or has no live DataNode; see `hdfs dfsadmin -report`.");
+  }
+  if (is("Standby")) {
+    return Fail(ErrorCode::kRemote, "this NameNode is a standby").Advise("Name the active one.");
+  }
+  const bool passing = is("Retriable") || is("BlockMissing") || name == "IOException";
+  return Fail(passing ? ErrorCode::kIo : ErrorCode::kRemote, "{} ({})", text, Printable(name));
+}
+
+}  // namespace
+
+Failure WebHdfsFailure(const HttpReply& reply) {
+  const auto exception = ReadJson(reply.body, [](const Json& json) {
+    const Json& remote = json.at("RemoteException");
+    const Json& message = remote.at("message");
+    return std::pair<std::string, std::string>(remote.at("exception"),
+                                               message.is_null() ? Json("no reason") : message);
+  });
+  if (exception) return ExplainException(exception->first, exception->second);
+  if (reply.status == 401) {
+    return Fail(
+        ErrorCode::kUnsupported,
+        "the server asks for authentication, such as Kerberos, which hbulk does not support");
+  }
+  return Fail(reply.status >= 500 ? ErrorCode::kIo : ErrorCode::kRemote,
+              "unexpected HTTP status {}", reply.status)
+      .Advise("Check that this is a NameNode's HTTP port, and that WebHDFS is enabled.");
+}
+
+Result<FileStatus> ParseFileStatus(std::string_view json) {
+  return ReadJson(json, [](const Json& root) { return ToFileStatus(root.at("FileStatus")); });
+}
+
+Result<ListingPage> ParseListingPage(std::string_view json) {
+  return ReadJson(json, [](const Json& root) {
+    const Json& listing = root.at("DirectoryListing");
+    ListingPage page{.more = listing.at("remainingEntries") != 0};
+    for (const Json& status : listing.at("partialListing").at("FileStatuses").at("FileStatus")) {
+      page.entries.push_back(ToFileStatus(status));
+    }
+    return page;
+  });
+}
+
+}  // namespace hbulk

@@ -1,0 +1,25 @@
+// The JSON that WebHDFS answers with.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "fs/file_system.h"
+#include "fs/http.h"
+
+namespace hbulk {
+
+// Explains a reply that is not the one hoped for. The code is kIo if trying again may help.
+Failure WebHdfsFailure(const HttpReply& reply);
+
+struct ListingPage {
+  std::vector<FileStatus> entries;  // Each path is just a name.
+  bool more = false;
+};
+
+// The status has no path.
+Result<FileStatus> ParseFileStatus(std::string_view json);
+Result<ListingPage> ParseListingPage(std::string_view json);
+
+}  // namespace hbulk
