@@ -6,7 +6,8 @@
 #include <array>
 #include <utility>
 
-#include "base/bytes.h"
+#include "base/byte_reader.h"
+#include "base/escape.h"
 
 namespace hbulk::hfile {
 namespace {
@@ -18,6 +19,11 @@ constexpr std::array<std::string_view, kBlockTypeCount> kMagics = {
     "BLMFBLK2", "BLMFMET2", "DFBLMET2", "METABLKc", "FILEINF2",
 };
 
+size_t SizeWithChecksums(size_t checked_size, size_t bytes_per_checksum) {
+  const size_t checksums = (checked_size + bytes_per_checksum - 1) / bytes_per_checksum;
+  return checked_size + checksums * sizeof(uint32_t);
+}
+
 }  // namespace
 
 std::string_view MagicOf(BlockType type) { return kMagics[std::to_underlying(type)]; }
@@ -28,10 +34,46 @@ uint32_t Checksum(ChecksumType type, std::string_view bytes) {
   return ~crc32_iscsi(data, static_cast<int>(bytes.size()), ~0U);
 }
 
+Result<BlockHeader> BlockHeader::Parse(std::string_view bytes) {
+  ByteReader in(bytes);
+  const std::string_view magic = in.Bytes(kMagics[0].size());
+  const auto known = std::ranges::find(kMagics, magic);
+  if (known == kMagics.end()) {
+    return Fail(ErrorCode::kCorrupt, "{} does not start a block", Quoted(magic));
+  }
+  const BlockHeader header{.type = static_cast<BlockType>(known - kMagics.begin()),
+                           .size = in.Big<uint32_t>() + uint32_t{kBlockHeaderSize},
+                           .raw_size = in.Big<uint32_t>(),
+                           .previous_offset = in.Big<int64_t>(),
+                           .checksum_type = ChecksumType{in.Big<uint8_t>()},
+                           .bytes_per_checksum = in.Big<uint32_t>(),
+                           .checked_size = in.Big<uint32_t>()};
+  // HBase holds sizes in Java's ints, and leaves room for checksums even when it has none.
+  if (header.size > INT32_MAX || header.raw_size > INT32_MAX ||
+      header.checked_size < kBlockHeaderSize || header.checksum_type > ChecksumType::kCrc32c ||
+      header.bytes_per_checksum == 0 ||
+      header.size != SizeWithChecksums(header.checked_size, header.bytes_per_checksum)) {
+    return Fail(ErrorCode::kCorrupt, "the block's header is damaged");
+  }
+  return header;
+}
+
+Status BlockHeader::Verify(std::string_view block) const {
+  if (checksum_type == ChecksumType::kNone) return {};
+  const std::string_view checked = block.substr(0, checked_size);
+  ByteReader expected(block.substr(checked_size));
+  for (size_t at = 0; at < checked.size(); at += bytes_per_checksum) {
+    const std::string_view stretch = checked.substr(at, bytes_per_checksum);
+    if (Checksum(checksum_type, stretch) != expected.Big<uint32_t>()) {
+      return Fail(ErrorCode::kCorrupt, "bytes {} to {} of the block fail their checksum", at,
+                  at + stretch.size() - 1);
+    }
+  }
+  return {};
+}
+
 size_t SealedBlockSize(size_t payload_size) {
-  const size_t checked_size = kBlockHeaderSize + payload_size;
-  const size_t checksums = (checked_size + kBytesPerChecksum - 1) / kBytesPerChecksum;
-  return checked_size + checksums * sizeof(uint32_t);
+  return SizeWithChecksums(kBlockHeaderSize + payload_size, kBytesPerChecksum);
 }
 
 void SealBlock(char* block, BlockType type, size_t payload_size, size_t raw_size,

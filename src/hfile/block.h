@@ -11,11 +11,10 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
-#include <span>
 #include <string_view>
 
 #include "base/status.h"
+#include "base/table.h"
 
 namespace hbulk::hfile {
 
@@ -36,9 +35,42 @@ inline constexpr size_t kBlockHeaderSize = 33;
 
 std::string_view MagicOf(BlockType type);
 
+inline bool IsData(BlockType type) {
+  return type == BlockType::kData || type == BlockType::kEncodedData;
+}
+
+inline BlockType DataBlockType(BlockEncoding encoding) {
+  return encoding == BlockEncoding::kNone ? BlockType::kData : BlockType::kEncodedData;
+}
+
+struct BlockHandle {
+  uint64_t offset = 0;
+  uint32_t size = 0;  // Header and checksums included.
+
+  uint64_t end() const { return offset + size; }
+  bool operator==(const BlockHandle&) const = default;
+};
+
 enum class ChecksumType : uint8_t { kNone, kCrc32, kCrc32c };
 
 uint32_t Checksum(ChecksumType type, std::string_view bytes);
+
+// Its errors say what is wrong, but not where.
+struct BlockHeader {
+  BlockType type;
+  uint32_t size;  // Of the whole block.
+  uint32_t raw_size;
+  int64_t previous_offset;
+  ChecksumType checksum_type;
+  uint32_t bytes_per_checksum;
+  uint32_t checked_size;  // Of header and payload.
+
+  // Takes kBlockHeaderSize bytes. Fails unless the sizes agree with each other.
+  static Result<BlockHeader> Parse(std::string_view bytes);
+
+  // Takes the whole block, and compares its checksums.
+  Status Verify(std::string_view block) const;
+};
 
 // The size of a block that we write around a compressed payload.
 size_t SealedBlockSize(size_t payload_size);

@@ -12,12 +12,6 @@
 namespace hbulk::hfile {
 namespace {
 
-constexpr size_t kEncodingIdSize = sizeof(uint16_t);
-
-constexpr bool IsDelta(BlockEncoding encoding) {
-  return encoding != BlockEncoding::kNone && encoding != BlockEncoding::kRowIndexV1;
-}
-
 // Orders two cells of one column.
 int CompareVersions(const RowCell& a, const RowCell& b) {
   const auto order = std::tie(b.timestamp, b.type) <=> std::tie(a.timestamp, a.type);
@@ -25,17 +19,6 @@ int CompareVersions(const RowCell& a, const RowCell& b) {
 }
 
 }  // namespace
-
-void CellStats::Merge(const CellStats& other) {
-  cells += other.cells;
-  key_bytes += other.key_bytes;
-  value_bytes += other.value_bytes;
-  family_deletes += other.family_deletes;
-  max_tags_size = std::max(max_tags_size, other.max_tags_size);
-  min_timestamp = std::min(min_timestamp, other.min_timestamp);
-  max_timestamp = std::max(max_timestamp, other.max_timestamp);
-  earliest_put = std::min(earliest_put, other.earliest_put);
-}
 
 size_t BlockBatch::Footprint() const {
   return bytes.size() + key_bytes + blocks.size() * sizeof(Block) +
@@ -89,17 +72,6 @@ void BlockEncoder::EndBlock(PaddedView last_row, const RowCell& last_cell) {
   unencoded_size_ = 0;
 }
 
-void BlockEncoder::NoteTimestampAndType(const RowCell& cell) {
-  CellStats& stats = block_.stats;
-  stats.min_timestamp = std::min(stats.min_timestamp, cell.timestamp);
-  stats.max_timestamp = std::max(stats.max_timestamp, cell.timestamp);
-  if (cell.type == CellType::kPut) {
-    stats.earliest_put = std::min(stats.earliest_put, cell.timestamp);
-  } else if (cell.type == CellType::kDeleteFamily || cell.type == CellType::kDeleteFamilyVersion) {
-    ++stats.family_deletes;
-  }
-}
-
 template <BlockEncoding Encoding>
 Status BlockEncoder::AddEncoded(PaddedView row, std::span<const RowCell> cells) {
   const FamilySettings& family = layout_.family;
@@ -141,7 +113,7 @@ Status BlockEncoder::AddEncoded(PaddedView row, std::span<const RowCell> cells) 
     }
     if (first || cell.timestamp != previous->timestamp || cell.type != CellType::kPut ||
         previous->type != CellType::kPut) {
-      NoteTimestampAndType(cell);
+      block_.stats.NoteTimestampAndType(cell);
     }
     if (first || !same_row || (family.bloom == BloomType::kRowCol && column_order != 0)) {
       const bool known_prefix =

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
 #include <memory>
 #include <span>
 #include <string>
@@ -11,23 +10,11 @@
 #include "base/cell.h"
 #include "base/status.h"
 #include "hfile/bloom.h"
+#include "hfile/cell_stats.h"
 #include "hfile/compressor.h"
 #include "hfile/layout.h"
 
 namespace hbulk::hfile {
-
-struct CellStats {
-  uint64_t cells = 0;
-  uint64_t key_bytes = 0;
-  uint64_t value_bytes = 0;
-  uint64_t family_deletes = 0;
-  size_t max_tags_size = 0;
-  int64_t min_timestamp = kLatestTimestamp;
-  int64_t max_timestamp = std::numeric_limits<int64_t>::min();
-  int64_t earliest_put = kLatestTimestamp;
-
-  void Merge(const CellStats& other);
-};
 
 // Data blocks, encoded and compressed, that do not yet know their place in a file.
 struct BlockBatch {
@@ -71,7 +58,6 @@ class BlockEncoder {
 
   void BeginBlock(PaddedView row, const RowCell& cell);
   void EndBlock(PaddedView last_row, const RowCell& last_cell);
-  void NoteTimestampAndType(const RowCell& cell);
   CellKey KeyOf(PaddedView row, const RowCell& cell) const;
 
   Layout layout_;

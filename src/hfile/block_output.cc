@@ -7,8 +7,7 @@ namespace hbulk::hfile {
 BlockOutput::BlockOutput(std::unique_ptr<WritableFile> file, const Layout& layout)
     : file_(std::move(file)),
       compressor_(Compressor::Make(layout)),
-      data_type_(layout.family.encoding == BlockEncoding::kNone ? BlockType::kData
-                                                                : BlockType::kEncodedData) {
+      data_type_(DataBlockType(layout.family.encoding)) {
   previous_offsets_.fill(-1);
 }
 

@@ -14,11 +14,6 @@
 
 namespace hbulk::hfile {
 
-struct BlockHandle {
-  uint64_t offset = 0;
-  uint32_t size = 0;  // Header and checksums included.
-};
-
 // Gives blocks their place in a file, and writes them in few, large pieces.
 class BlockOutput {
  public:

@@ -13,7 +13,7 @@
 
 #include "hfile/block_output.h"
 #include "hfile/bloom.h"
-#include "hfile/index_writer.h"
+#include "hfile/index_entries.h"
 
 namespace hbulk::hfile {
 

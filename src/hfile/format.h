@@ -4,11 +4,14 @@
 #include <cstdint>
 #include <string_view>
 
+#include "base/table.h"
+
 namespace hbulk::hfile {
 
 inline constexpr uint32_t kMajorVersion = 3;
 inline constexpr uint32_t kMinorVersion = 3;
 inline constexpr size_t kTrailerSize = 4096;
+inline constexpr size_t kVersion2TrailerSize = 212;
 inline constexpr std::string_view kTrailerMagic = "TRABLK\"$";
 inline constexpr std::string_view kProtobufMagic = "PBUF";
 
@@ -28,6 +31,7 @@ inline constexpr std::string_view kDeleteFamilyCount = "DELETE_FAMILY_COUNT";
 inline constexpr std::string_view kEarliestPut = "EARLIEST_PUT_TS";
 inline constexpr std::string_view kEncoding = "DATA_BLOCK_ENCODING";
 inline constexpr std::string_view kExcludeFromMinorCompaction = "EXCLUDE_FROM_MINOR_COMPACTION";
+inline constexpr std::string_view kKeyValueVersion = "KEY_VALUE_VERSION";
 inline constexpr std::string_view kLastBloomKey = "LAST_BLOOM_KEY";
 inline constexpr std::string_view kLastKey = "hfile.LASTKEY";
 inline constexpr std::string_view kMajorCompaction = "MAJOR_COMPACTION_KEY";
@@ -35,6 +39,14 @@ inline constexpr std::string_view kMaxTagsSize = "hfile.MAX_TAGS_LEN";
 inline constexpr std::string_view kTagsCompressed = "hfile.TAGS_COMPRESSED";
 inline constexpr std::string_view kTimeRange = "TIMERANGE";
 }  // namespace info
+
+// An encoded data block opens with the number of its encoding.
+inline constexpr size_t kEncodingIdSize = sizeof(uint16_t);
+
+// Whether cells are stored as their difference from the one before.
+constexpr bool IsDelta(BlockEncoding encoding) {
+  return encoding != BlockEncoding::kNone && encoding != BlockEncoding::kRowIndexV1;
+}
 
 // The flag byte that opens each cell of a DIFF block.
 namespace diff {

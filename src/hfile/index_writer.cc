@@ -4,51 +4,6 @@
 #include <utility>
 
 namespace hbulk::hfile {
-namespace {
-
-// HBase's defaults. The minimum makes each level smaller than the last, however long the keys.
-constexpr size_t kIndexBlockSize = 128 * kKiB;
-constexpr size_t kMinIndexEntries = 16;
-
-constexpr size_t kHandleSize = sizeof(uint64_t) + sizeof(uint32_t);
-
-void AppendHandle(Buffer& out, BlockHandle block) {
-  out.AppendBig(block.offset);
-  out.AppendBig(block.size);
-}
-
-}  // namespace
-
-void IndexEntries::Add(std::string_view key, BlockHandle block) {
-  entries_.push_back({std::string(key), block});
-  bytes_ += sizeof(uint32_t) + kHandleSize + key.size();
-}
-
-bool IndexEntries::full() const {
-  return bytes_ >= kIndexBlockSize && entries_.size() >= kMinIndexEntries;
-}
-
-void IndexEntries::AppendAsRoot(Buffer& out) const {
-  for (const auto& [key, block] : entries_) {
-    AppendHandle(out, block);
-    out.AppendHadoopVarint(key.size());
-    out.Append(key);
-  }
-}
-
-void IndexEntries::AppendAsNonRoot(Buffer& out) const {
-  out.AppendBig(static_cast<uint32_t>(entries_.size()));
-  size_t offset = 0;
-  for (const Entry& entry : entries_) {
-    out.AppendBig(static_cast<uint32_t>(offset));
-    offset += kHandleSize + entry.key.size();
-  }
-  out.AppendBig(static_cast<uint32_t>(offset));
-  for (const auto& [key, block] : entries_) {
-    AppendHandle(out, block);
-    out.Append(key);
-  }
-}
 
 Status IndexWriter::WriteNode(BlockType type, IndexEntries& entries, IndexEntries& parent,
                               BlockOutput& output) {
@@ -73,8 +28,9 @@ Status IndexWriter::Add(std::string_view key, BlockHandle block, BlockOutput& ou
 void IndexWriter::AppendMiddle(Buffer& out) const {
   const uint64_t middle = (blocks_before_leaf_.back() - 1) / 2;
   const auto leaf = std::ranges::upper_bound(blocks_before_leaf_, middle) - 1;
-  AppendHandle(out, leaves_.entries()[leaf - blocks_before_leaf_.begin()].block);
-  out.AppendBig(static_cast<uint32_t>(middle - *leaf));
+  MiddleEntry{leaves_.entries()[leaf - blocks_before_leaf_.begin()].block,
+              static_cast<uint32_t>(middle - *leaf)}
+      .AppendTo(out);
 }
 
 Status IndexWriter::Finish(BlockOutput& output, Trailer& trailer) {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/clock.h"
+#include "hfile/delimited.h"
 #include "hfile/format.h"
 
 namespace hbulk::hfile {
@@ -24,13 +25,6 @@ template <std::integral... T>
 std::string BigEndian(T... values) {
   Buffer out;
   (out.AppendBig(values), ...);
-  return std::string(out.view());
-}
-
-std::string Delimited(std::string_view magic, const google::protobuf::MessageLite& message) {
-  Buffer out(magic);
-  out.AppendVarint(message.ByteSizeLong());
-  out.Append(message.SerializeAsString());
   return std::string(out.view());
 }
 

@@ -1,0 +1,114 @@
+#include "hfile/decompressor.h"
+
+#include <libdeflate.h>
+#include <lz4.h>
+#include <snappy.h>
+#include <zstd.h>
+
+#include <new>
+
+#include "base/byte_reader.h"
+
+namespace hbulk::hfile {
+namespace {
+
+// The most bytes that one stored byte can stand for. Zero for codecs that we lack.
+size_t MaxExpansion(Compression compression) {
+  switch (compression) {
+    case Compression::kNone:
+      return 1;
+    case Compression::kSnappy:
+      return 22;
+    case Compression::kLz4:
+      return 255;
+    case Compression::kGz:
+      return 1032;
+    case Compression::kZstd:
+      return 32768;
+    default:
+      return 0;
+  }
+}
+
+template <typename Pointer>
+auto* MadeOnce(Pointer& state, auto make) {
+  if (!state) state.reset(make());
+  if (!state) throw std::bad_alloc();
+  return state.get();
+}
+
+}  // namespace
+
+bool CanDecompress(Compression compression) { return MaxExpansion(compression) != 0; }
+
+ZstdLayout SniffZstdLayout(std::string_view stored) {
+  return stored.starts_with("\x28\xB5\x2F\xFD") ? ZstdLayout::kBareFrames
+                                                : ZstdLayout::kBlockStream;
+}
+
+void Decompressor::Free::operator()(libdeflate_decompressor* state) const {
+  libdeflate_free_decompressor(state);
+}
+
+void Decompressor::Free::operator()(ZSTD_DCtx_s* state) const { ZSTD_freeDCtx(state); }
+
+std::optional<size_t> Decompressor::Chunk(Compression compression, std::string_view chunk,
+                                          std::span<char> out) {
+  size_t size = 0;
+  bool ok = false;
+  if (compression == Compression::kSnappy) {
+    ok = snappy::GetUncompressedLength(chunk.data(), chunk.size(), &size) && size <= out.size() &&
+         snappy::RawUncompress(chunk.data(), chunk.size(), out.data());
+  } else if (compression == Compression::kLz4) {
+    const int count = LZ4_decompress_safe(chunk.data(), out.data(), static_cast<int>(chunk.size()),
+                                          static_cast<int>(out.size()));
+    size = count;
+    ok = count >= 0;
+  } else if (compression == Compression::kZstd) {
+    size = ZSTD_decompressDCtx(MadeOnce(zstd_, ZSTD_createDCtx), out.data(), out.size(),
+                               chunk.data(), chunk.size());
+    ok = ZSTD_isError(size) == 0;
+  } else {
+    ok = libdeflate_gzip_decompress(MadeOnce(gzip_, libdeflate_alloc_decompressor), chunk.data(),
+                                    chunk.size(), out.data(), out.size(),
+                                    &size) == LIBDEFLATE_SUCCESS;
+  }
+  return ok ? std::optional(size) : std::nullopt;
+}
+
+// Groups of: u32 raw size, then chunks of u32 size | bytes until that much has come out.
+// Hadoop may end with an empty group.
+bool Decompressor::BlockStream(Compression compression, std::string_view stored,
+                               std::span<char> out) {
+  ByteReader in(stored);
+  while (!in.rest().empty()) {
+    size_t left = in.Big<uint32_t>();
+    if (left > out.size()) return false;
+    while (left > 0) {
+      const std::string_view chunk = in.Bytes(in.Big<uint32_t>());
+      const std::optional<size_t> size = Chunk(compression, chunk, out.first(left));
+      if (!in.ok() || !size) return false;
+      out = out.subspan(*size);
+      left -= *size;
+    }
+  }
+  return in.ok() && out.empty();
+}
+
+std::optional<PaddedView> Decompressor::Decompress(Compression compression, PaddedView stored,
+                                                   size_t raw_size) {
+  if (compression == Compression::kNone) {
+    return stored.size() == raw_size ? std::optional(stored) : std::nullopt;
+  }
+  if (raw_size > stored.size() * MaxExpansion(compression)) return std::nullopt;
+  raw_.Clear();
+  const std::span out(raw_.Extend(raw_size), raw_size);
+  const bool bare =
+      compression == Compression::kGz ||
+      (compression == Compression::kZstd && SniffZstdLayout(stored) == ZstdLayout::kBareFrames);
+  const bool ok =
+      bare ? Chunk(compression, stored, out) == raw_size : BlockStream(compression, stored, out);
+  return ok ? std::optional(raw_.view()) : std::nullopt;
+}
+
+}  // namespace hbulk::hfile
