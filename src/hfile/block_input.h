@@ -19,7 +19,7 @@ struct Source {
   std::string url;
   uint64_t size = 0;
   size_t good_read_size = 0;
-  Compression compression = Compression::kNone;
+  Compression compression = Compression::kNone;  // Known once the trailer is read.
 
   // "URL: at byte OFFSET: what".
   template <typename... Args>

@@ -8,6 +8,10 @@
 
 namespace hbulk::hfile {
 
+inline bool IsFamilyDelete(CellType type) {
+  return type == CellType::kDeleteFamily || type == CellType::kDeleteFamilyVersion;
+}
+
 // What the file info says about a file's cells.
 struct CellStats {
   uint64_t cells = 0;
@@ -26,9 +30,7 @@ struct CellStats {
       earliest_put = std::min(earliest_put, cell.timestamp);
       return;
     }
-    if (cell.type == CellType::kDeleteFamily || cell.type == CellType::kDeleteFamilyVersion) {
-      ++family_deletes;
-    }
+    if (IsFamilyDelete(cell.type)) ++family_deletes;
     // These hide all older cells, so a read of any earlier time must not skip their file.
     if (cell.type == CellType::kDeleteFamily || cell.type == CellType::kDeleteColumn) {
       min_timestamp = std::min<int64_t>(min_timestamp, 0);

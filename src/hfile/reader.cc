@@ -21,11 +21,15 @@ Failure Unsupported(const Source& source, std::string_view what) {
 }  // namespace
 
 Result<Reader> Reader::Open(const Location& location, uint64_t size) {
+  return Open({.file = TRY(location.fs->Open(location.path)),
+               .url = Printable(location.Url()),
+               .size = size,
+               .good_read_size = std::min(location.fs->GoodReadSize(), kMaxReadSize)});
+}
+
+Result<Reader> Reader::Open(Source source) {
   Reader reader;
-  reader.source_ = {.file = TRY(location.fs->Open(location.path)),
-                    .url = Printable(location.Url()),
-                    .size = size,
-                    .good_read_size = std::min(location.fs->GoodReadSize(), kMaxReadSize)};
+  reader.source_ = std::move(source);
   BlockInput input(reader.source_, kMaxReadSize);
   TRY(reader.ReadTrailer(input));
   TRY(reader.CheckSupported());
@@ -172,6 +176,11 @@ Status Reader::StartDecoding(const Block& block, CellDecoder& decoder) const {
     return BadCells(block.handle.offset);
   }
   return {};
+}
+
+Status Reader::CheckCellCount(uint64_t found) const {
+  if (found == cells()) return {};
+  return BadTrailer("the trailer counts {} cells, but the data blocks hold {}", cells(), found);
 }
 
 Failure Reader::BadCells(uint64_t block_offset) const {

@@ -23,6 +23,7 @@ class Reader {
   // Takes one or two reads. Damage is kCorrupt; a version, codec, encoding, sort order or
   // encryption that hbulk cannot read is kUnsupported.
   static Result<Reader> Open(const Location& location, uint64_t size);
+  static Result<Reader> Open(Source source);
 
   const Source& source() const { return source_; }
   uint32_t major_version() const { return version_ & 0xFFFFFF; }
@@ -57,6 +58,9 @@ class Reader {
 
   // Starts `decoder` on a data block.
   Status StartDecoding(const Block& block, CellDecoder& decoder) const;
+
+  // Fails unless the trailer agrees that the file has this many cells.
+  Status CheckCellCount(uint64_t found) const;
 
   Failure BadCells(uint64_t block_offset) const;
 

@@ -56,10 +56,7 @@ Status Scanner::Seek(std::string_view start, std::string_view stop) {
 
 Status Scanner::CheckEnd() const {
   if (!stop_.empty()) return {};
-  if (start_.empty() && cells_ != reader_.cells()) {
-    return reader_.BadTrailer("the trailer counts {} cells, but its data blocks hold {}",
-                              reader_.cells(), cells_);
-  }
+  if (start_.empty()) TRY(reader_.CheckCellCount(cells_));
   if (!at_last_key_) {
     return reader_.source().Corrupt(block_offset_, "the last data block does not end with {}, {}",
                                     info::kLastKey, reader_.last_key().ToString());
