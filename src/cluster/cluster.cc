@@ -1,0 +1,237 @@
+#include "cluster/cluster.h"
+
+#include <algorithm>
+#include <limits>
+#include <random>
+
+#include "base/escape.h"
+#include "cluster/hbase.pb.h"
+#include "cluster/java_exception.h"
+#include "cluster/rpc.pb.h"
+
+namespace hbulk {
+namespace {
+
+constexpr std::string_view kRegionService = "ClientService";
+constexpr std::string_view kMetaRegion = "hbase:meta,,1";
+constexpr uint32_t kMetaPageRows = 1000;
+
+wire::RegionRef Refer(std::string_view region_name) {
+  wire::RegionRef region;
+  region.set_kind(1);
+  region.set_name(region_name);
+  return region;
+}
+
+wire::TableCall About(const TableName& table) {
+  wire::TableCall call;
+  *call.mutable_table() = ToWire(table);
+  return call;
+}
+
+Result<double> GetSeconds(const Configuration& conf, std::string_view key, int64_t default_millis) {
+  const int64_t millis = TRY(conf.GetInteger(key, default_millis));
+  // To HBase, zero means no limit.
+  return millis > 0 ? static_cast<double>(millis) / 1000 : std::numeric_limits<double>::infinity();
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Cluster>> Cluster::Connect(Configuration conf, const JobMonitor& monitor) {
+  TRY(conf.CheckComplete());
+  TRY(conf.Refuse("Kerberos", "hbase.security.authentication", "kerberos"));
+  TRY(conf.Refuse("TLS", "hbase.client.netty.tls.enabled", "true"));
+  // ZooKeeper takes 90 s to notice a crashed server, and only then do its regions move.
+  const Patience patience{TRY(GetSeconds(conf, "hbase.rpc.timeout", 60'000)),
+                          TRY(GetSeconds(conf, "hbase.client.operation.timeout", 180'000)),
+                          &monitor};
+  Registry registry = TRY(Registry::From(conf));
+  std::unique_ptr<Cluster> cluster(new Cluster(std::move(conf), std::move(registry), patience));
+  cluster->landmarks_ = TRY(cluster->registry_.Ask(cluster->rpc_, cluster->Brief()));
+  return cluster;
+}
+
+Patience Cluster::Brief() const {
+  return {std::min(patience_.reply_seconds, 8.0), std::min(patience_.retry_seconds, 5.0),
+          patience_.monitor};
+}
+
+Result<Endpoint> Cluster::Locate(const Landmark& landmark, const Patience& patience) {
+  std::optional<Endpoint>& server = landmarks_.*landmark.server;
+  if (!server) landmarks_ = TRY(registry_.Ask(rpc_, patience));
+  if (server) return *server;
+  return Fail(ErrorCode::kIo, "the cluster has no {}", landmark.role)
+      .Advise("Check that HBase is up.");
+}
+
+Status Cluster::CallOnce(const Landmark& landmark, RpcMethod method, const Message& request,
+                         Message& reply, const Patience& patience) {
+  const Endpoint server = TRY(Locate(landmark, patience));
+  Status status = rpc_.Call(server, method, request, reply, patience).status;
+  if (status || !MayPass(status.error())) return status;
+  (landmarks_.*landmark.server).reset();
+  return Failure(status.error())
+      .At("cannot use the {}", landmark.role)
+      .Advise("Check that HBase is up, and that this machine can reach it by that name.");
+}
+
+Status Cluster::CallMaster(std::string_view method, const Message& request, Message& reply,
+                           const Patience& patience) {
+  return Retry(patience, [&] {
+    return CallOnce(kMaster, {"MasterService", method}, request, reply, patience);
+  });
+}
+
+Result<std::optional<TableSchema>> Cluster::Describe(const TableName& table,
+                                                     const Patience& patience) {
+  wire::SchemaReply reply;
+  const Status status = CallMaster("GetTableDescriptors", About(table), reply, patience);
+  if (!status && status.error().code != ErrorCode::kNotFound) return Failure(status.error());
+  if (reply.schemas().empty()) return std::nullopt;
+  return TRY(FromWire(reply.schemas(0), conf_));
+}
+
+Result<bool> Cluster::IsEnabled(const TableName& table, const Patience& patience) {
+  wire::StateReply reply;
+  TRY(CallMaster("GetTableState", About(table), reply, patience));
+  return reply.state().value() == 0;
+}
+
+Result<std::vector<Region>> Cluster::ScanMeta(const TableName& table, const Patience& patience) {
+  // Each page is a scan of its own, so that no scanner is left to expire or to close.
+  wire::ScanCall call;
+  *call.mutable_region() = Refer(kMetaRegion);
+  call.set_rows(kMetaPageRows);
+  call.set_close(true);
+  auto& range = *call.mutable_range();
+  range.add_families()->set_name("info");
+  // Rows sort by table name first, and no name holds a space.
+  range.set_start_row(table.ToString() + ",,");
+  range.set_stop_row(table.ToString() + " ,,");
+  std::vector<Region> regions;
+  for (wire::ScanReply page; page.more_in_region();) {
+    TRY(CallOnce(kMeta, {kRegionService, "Scan"}, call, page, patience));
+    if (page.rows().empty()) break;
+    for (const wire::Row& row : page.rows()) {
+      if (row.cells().empty() || row.cells(0).row() == range.start_row()) {
+        return Fail(ErrorCode::kCorrupt, "the scan of hbase:meta does not advance");
+      }
+      if (auto region = TRY(ParseMetaRow(row))) regions.push_back(std::move(*region));
+      range.set_start_row(row.cells(0).row());
+      range.set_include_start_row(false);
+    }
+  }
+  if (const Status tiling = CheckTiling(regions); !tiling) {
+    return Failure(tiling.error()).At("{}", table.ToString());
+  }
+  return regions;
+}
+
+Result<std::vector<Region>> Cluster::Regions(const TableName& table, const Patience& patience) {
+  return Retry(patience, [&] { return ScanMeta(table, patience); });
+}
+
+Status Cluster::CreateTable(const TableDescriptor& table,
+                            const std::vector<std::string>& split_rows, const Patience& patience) {
+  wire::CreateCall call;
+  *call.mutable_schema() = ToWire(table);
+  for (const std::string& row : split_rows) call.add_split_rows(row);
+  // The nonce makes a repeated call return the first one's procedure.
+  std::random_device device;
+  std::uniform_int_distribution<uint64_t> nonzero(1);
+  call.set_nonce_group(nonzero(device));
+  call.set_nonce(nonzero(device));
+  wire::Procedure procedure;
+  Status status = CallMaster("CreateTable", call, procedure, patience).and_then([&] {
+    return AwaitProcedure(procedure, patience);
+  });
+  if (!status) return Failure(status.error()).At("cannot create {}", table.name.ToString());
+  return {};
+}
+
+Status Cluster::AwaitProcedure(const Message& procedure, const Patience& patience) {
+  constexpr uint32_t kRunning = 1;
+  constexpr uint32_t kFinished = 2;
+  wire::ProcedureReply reply;
+  for (const Backoff backoff(patience);;) {
+    TRY(CallMaster("getProcedureResult", procedure, reply, patience));
+    if (reply.state() != kRunning) break;
+    if (!TRY(backoff.Pause())) {
+      return Fail(ErrorCode::kRemote, "the master is still at it after {:g} s",
+                  patience.retry_seconds)
+          .Advise("Run the command again once the table's regions are open.");
+    }
+  }
+  if (reply.state() != kFinished) return Fail(ErrorCode::kRemote, "the master forgot the request");
+  if (!reply.has_failure()) return {};
+  const auto& exception = reply.failure().exception();
+  return FailWithJavaException(exception.java_class(), exception.text());
+}
+
+Status Cluster::WithAnyRegion(const TableName& table, const Patience& patience,
+                              const std::function<Status(const Region&)>& call) {
+  size_t attempts = 0;
+  return Retry(patience, [&]() -> Status {
+    if (table == MetaTable()) {
+      return call({.name = std::string(kMetaRegion), .server = TRY(Locate(kMeta, patience))});
+    }
+    auto regions = TRY(ScanMeta(table, patience));
+    std::erase_if(regions, [](const Region& region) { return !region.server; });
+    if (regions.empty()) return Fail(ErrorCode::kIo, "{} has no open region", table.ToString());
+    // Another region each time, in case one server is down.
+    return call(regions[attempts++ % regions.size()]);
+  });
+}
+
+Result<std::string> Cluster::PrepareBulkLoad(const TableName& table, const Patience& patience) {
+  wire::PrepareCall call;
+  *call.mutable_table() = ToWire(table);
+  wire::BulkToken token;
+  TRY(WithAnyRegion(table, patience, [&](const Region& region) {
+    *call.mutable_region() = Refer(region.name);
+    return rpc_.Call(*region.server, {kRegionService, "PrepareBulkLoad"}, call, token, patience)
+        .status;
+  }));
+  return token.directory();
+}
+
+CallOutcome Cluster::BulkLoad(const Region& region, const BulkLoadCall& call, Patience patience) {
+  wire::LoadCall request;
+  *request.mutable_region() = Refer(region.name);
+  request.set_assign_sequence_id(true);
+  request.set_token(call.token);
+  request.set_copy(call.copy);
+  for (const auto& [family, url] : call.files) {
+    auto& file = *request.add_files();
+    file.set_family(family);
+    file.set_url(url);
+  }
+  // The server flushes the region first, and may have to copy the files.
+  patience.reply_seconds *= 10;
+  wire::LoadReply reply;
+  CallOutcome outcome =
+      rpc_.Call(*region.server, {kRegionService, "BulkLoadHFile"}, request, reply, patience);
+  if (outcome.status && !reply.loaded()) {
+    outcome.status =
+        Fail(ErrorCode::kRemote, "{} refused {}", region.server->ToString(),
+             Printable(call.files.front().url))
+            .Advise(
+                "Only that server's log says why. It must be able to reach, read and move the "
+                "file (see --staging), and have its compression codec.");
+  }
+  return outcome;
+}
+
+Status Cluster::CleanupBulkLoad(const TableName& table, const std::string& token,
+                                const Patience& patience) {
+  wire::BulkToken call;
+  call.set_directory(token);
+  wire::Nothing reply;
+  return WithAnyRegion(table, patience, [&](const Region& region) {
+    *call.mutable_region() = Refer(region.name);
+    return rpc_.Call(*region.server, {kRegionService, "CleanupBulkLoad"}, call, reply, patience)
+        .status;
+  });
+}
+
+}  // namespace hbulk

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/table.h"
+#include "cluster/region.h"
+#include "cluster/registry.h"
+#include "cluster/rpc_client.h"
+#include "cluster/schema.h"
+#include "conf/configuration.h"
+
+namespace hbulk {
+
+struct BulkLoadCall {
+  struct File {
+    std::string family;
+    std::string url;
+  };
+  std::vector<File> files;  // No two may share a base name.
+  std::string token;
+  bool copy = false;  // Leave the files in place even where they could be moved.
+};
+
+// The table that is always open. It will do for Prepare and Cleanup when no other is at hand.
+inline TableName MetaTable() { return {"hbase", "meta"}; }
+
+// A running HBase. Calls wait out failovers and regions on the move for as long as their patience
+// lasts, except BulkLoad(), which is not safe to repeat. Only BulkLoad() is thread-safe.
+class Cluster {
+ public:
+  // Fails at once if no registry answers, or if the cluster needs Kerberos or TLS.
+  static Result<std::unique_ptr<Cluster>> Connect(Configuration conf, const JobMonitor& monitor);
+
+  // For questions asked before a job has done any work: a dead cluster is reported in seconds.
+  Patience Brief() const;
+  // For a job with work to lose: it outlasts the recovery of a crashed server.
+  const Patience& Full() const { return patience_; }
+
+  // Empty if there is no such table.
+  Result<std::optional<TableSchema>> Describe(const TableName& table, const Patience& patience);
+  Result<bool> IsEnabled(const TableName& table, const Patience& patience);
+
+  // In row order; they tile the key space.
+  Result<std::vector<Region>> Regions(const TableName& table, const Patience& patience);
+
+  // Returns once the regions are open.
+  Status CreateTable(const TableDescriptor& table, const std::vector<std::string>& split_rows,
+                     const Patience& patience);
+
+  // Returns the token: the URL of a new directory, through which files pass on their way in.
+  Result<std::string> PrepareBulkLoad(const TableName& table, const Patience& patience);
+
+  // The region must be open. A refusal, for which HBase gives no reason, is kRemote.
+  CallOutcome BulkLoad(const Region& region, const BulkLoadCall& call, Patience patience);
+
+  // Deletes the token's directory, with any file stranded there.
+  Status CleanupBulkLoad(const TableName& table, const std::string& token,
+                         const Patience& patience);
+
+ private:
+  struct Landmark {
+    std::optional<Endpoint> Landmarks::* server;
+    std::string_view role;
+  };
+  static constexpr Landmark kMaster{&Landmarks::master, "active master"};
+  static constexpr Landmark kMeta{&Landmarks::meta, "server of hbase:meta"};
+
+  Cluster(Configuration conf, Registry registry, const Patience& patience)
+      : conf_(std::move(conf)), registry_(std::move(registry)), patience_(patience) {}
+
+  Result<Endpoint> Locate(const Landmark& landmark, const Patience& patience);
+  Status CallOnce(const Landmark& landmark, RpcMethod method, const Message& request,
+                  Message& reply, const Patience& patience);
+  Status CallMaster(std::string_view method, const Message& request, Message& reply,
+                    const Patience& patience);
+  Status AwaitProcedure(const Message& procedure, const Patience& patience);
+  Result<std::vector<Region>> ScanMeta(const TableName& table, const Patience& patience);
+  Status WithAnyRegion(const TableName& table, const Patience& patience,
+                       const std::function<Status(const Region&)>& call);
+
+  const Configuration conf_;
+  const Registry registry_;
+  const Patience patience_;
+  RpcClient rpc_;
+  Landmarks landmarks_;
+};
+
+}  // namespace hbulk

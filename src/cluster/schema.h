@@ -1,0 +1,27 @@
+// Table descriptors, to and from the wire.
+#pragma once
+
+#include "base/table.h"
+
+namespace hbulk {
+
+namespace wire {
+class Schema;
+class Table;
+}  // namespace wire
+
+class Configuration;
+
+struct TableSchema {
+  TableDescriptor descriptor;
+  // A family lists its files in a manifest (the FILE tracker), so being in the region's directory
+  // does not make a file part of the table.
+  bool tracks_files = false;
+};
+
+// `conf` supplies the settings that a table may leave to the cluster.
+Result<TableSchema> FromWire(const wire::Schema& schema, const Configuration& conf);
+wire::Schema ToWire(const TableDescriptor& table);
+wire::Table ToWire(const TableName& name);
+
+}  // namespace hbulk
