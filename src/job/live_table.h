@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/table.h"
+#include "cluster/cluster.h"
 #include "fs/location.h"
 #include "fs/scoped_directory.h"
 #include "hbulk/monitor.h"
@@ -19,25 +20,46 @@ class LiveTable {
   // Succeeds for a table that does not exist. `resolver` and `monitor` must outlive the result.
   static Result<LiveTable> Connect(std::string_view name, Resolver& resolver, JobMonitor& monitor);
 
-  const TableName& name() const;
-  bool exists() const;
+  const TableName& name() const { return name_; }
+  bool exists() const { return schema_.has_value(); }
 
   // These need exists().
-  const TableDescriptor& descriptor() const;
+  const TableDescriptor& descriptor() const { return schema_->descriptor; }
   Result<std::vector<std::string>> SplitRows();  // Every region's start row but the first.
 
   // Fails, saying what to do, if the table is missing, disabled, Phoenix's, or lacks a family.
   Status CheckLoadable(const std::vector<std::string>& families);
 
-  Status Create(const std::vector<FamilySettings>& families, const std::vector<std::string>& splits);
+  Status Create(const std::vector<FamilySettings>& families,
+                const std::vector<std::string>& splits);
 
   // A private directory that the region servers can load from, under `staging_url` if given.
   Result<ScopedDirectory> MakeStaging(std::string_view staging_url);
 
   // Loads the files, which HBase moves away. If some cells may be in the table and others not, it
   // returns kPartlyApplied and keeps `staging`. Fills in the error's state. Returns the number of
-  // regions that took files.
+  // regions that took files. Begins the monitor's phase "loading".
   Result<size_t> Load(ScopedDirectory& staging, const Manifest& files);
+
+ private:
+  class Servers;
+
+  LiveTable(TableName name, std::unique_ptr<Cluster> cluster, Resolver& resolver,
+            JobMonitor& monitor)
+      : name_(std::move(name)),
+        cluster_(std::move(cluster)),
+        resolver_(&resolver),
+        monitor_(&monitor) {}
+
+  Status CheckEnabled(const Patience& patience);
+  Result<Location> Root();
+  Result<Location> DefaultStaging();
+
+  TableName name_;
+  std::unique_ptr<Cluster> cluster_;
+  Resolver* resolver_;
+  JobMonitor* monitor_;
+  std::optional<TableSchema> schema_;
 };
 
 }  // namespace hbulk

@@ -1,0 +1,36 @@
+// Getting staged files into a table whose regions may move, split or fail meanwhile.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cluster/cluster.h"
+#include "fs/scoped_directory.h"
+#include "job/fence.h"
+#include "job/manifest.h"
+
+namespace hbulk {
+
+// One table's servers, as a commit sees them. Tests put faults behind it.
+class RegionServers {
+ public:
+  virtual ~RegionServers() = default;
+
+  virtual Result<std::vector<Region>> Regions() = 0;
+  virtual Result<BulkToken> Prepare() = 0;
+  virtual CallOutcome Load(const Region& region, const BulkLoadCall& call) = 0;  // Thread-safe.
+
+  // Works even after a cancellation. A failure leaves only litter, so it is not reported.
+  virtual void Cleanup(const BulkToken& token) = 0;
+};
+
+// The error's state when a job fails before the table changes.
+std::string NothingLoaded(const TableName& table);
+
+// See LiveTable::Load(). Gives up once no file has been loaded for `retry_seconds`, or a region
+// has refused its files several times.
+Result<size_t> CommitFiles(RegionServers& servers, const TableDescriptor& table,
+                           ScopedDirectory& staging, const Manifest& files, double retry_seconds,
+                           JobMonitor& monitor);
+
+}  // namespace hbulk
