@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <cmath>
 #include <new>
+#include <utility>
 
 #include "base/bytes.h"
 #include "base/clock.h"
@@ -72,7 +74,7 @@ class HttpSession::Transfer {
     Detach();
     reply_ = {};
     out_ = out;
-    unsent_ = {};
+    more_ = true;
     error_[0] = '\0';
     Set(CURLOPT_URL, url.c_str());
     Set(CURLOPT_UPLOAD, std::string_view(method) == "PUT" ? 1L : 0L);
@@ -81,21 +83,26 @@ class HttpSession::Transfer {
     curl_multi_add_handle(multi_.get(), easy_.get());
   }
 
-  // Runs until the reply is complete or, if `more` will follow, until curl has taken `bytes`.
-  Result<std::optional<HttpReply>> Run(std::string_view bytes, bool more) {
+  // Runs until the reply is complete, `seconds` are up or, if `more` will follow, curl has taken
+  // `bytes`.
+  Result<std::optional<HttpReply>> Run(std::string_view bytes, bool more,
+                                       double seconds = HUGE_VAL) {
+    const double start = MonotonicSeconds();
+    // Time spent waiting for the caller is no stall.
+    if (std::exchange(more_, more)) last_progress_ = start;
     unsent_ = bytes;
-    more_ = more;
-    last_progress_ = MonotonicSeconds();
     if (std::exchange(paused_, false)) curl_easy_pause(easy_.get(), CURLPAUSE_CONT);
     for (int running = 0;;) {
       const CURLMcode code = curl_multi_perform(multi_.get(), &running);
       if (code != CURLM_OK) return Abandon(curl_multi_strerror(code));
       if (running == 0) return Finish();
-      if (paused_) return std::nullopt;
-      if (MonotonicSeconds() - last_progress_ > stall_seconds_) {
+      const double now = MonotonicSeconds();
+      if (now - last_progress_ > stall_seconds_) {
         return Abandon(fmt::format("no answer for {:g} s", stall_seconds_));
       }
-      curl_multi_poll(multi_.get(), nullptr, 0, 100, nullptr);
+      const double wait = std::min(start + seconds - now, 0.1);
+      if (paused_ || wait <= 0) return std::nullopt;
+      curl_multi_poll(multi_.get(), nullptr, 0, static_cast<int>(wait * 1000) + 1, nullptr);
     }
   }
 
@@ -184,7 +191,7 @@ HttpSession::~HttpSession() = default;
 Result<HttpReply> HttpSession::Request(const char* method, const std::string& url,
                                        std::span<char> out) {
   transfer_->Begin(method, url, 0, out);
-  return EndUpload();
+  return transfer_->Run({}, false).transform([](auto&& reply) { return std::move(*reply); });
 }
 
 void HttpSession::BeginUpload(const std::string& url) { transfer_->Begin("PUT", url, -1, {}); }
@@ -193,6 +200,8 @@ Result<std::optional<HttpReply>> HttpSession::Upload(std::string_view bytes) {
   return transfer_->Run(bytes, true);
 }
 
-Result<HttpReply> HttpSession::EndUpload() { return *TRY(transfer_->Run({}, false)); }
+Result<std::optional<HttpReply>> HttpSession::EndUpload(double seconds) {
+  return transfer_->Run({}, false, seconds);
+}
 
 }  // namespace hbulk

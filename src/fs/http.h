@@ -36,7 +36,9 @@ class HttpSession {
   // A chunked PUT. Upload() returns a reply only if the server gave up early, which ends it.
   void BeginUpload(const std::string& url);
   Result<std::optional<HttpReply>> Upload(std::string_view bytes);
-  Result<HttpReply> EndUpload();
+
+  // Empty if the reply takes longer than `seconds`; call it again to go on waiting.
+  Result<std::optional<HttpReply>> EndUpload(double seconds);
 
  private:
   class Transfer;

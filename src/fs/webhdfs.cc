@@ -85,6 +85,10 @@ class WebHdfs final : public FileSystem, public std::enable_shared_from_this<Web
   }
 
   Result<std::unique_ptr<WritableFile>> Create(const std::string& path, Durability) override {
+    // Close() trusts the length of whatever is at the path.
+    if (TRY(Stat(path))) {
+      return Fail(ErrorCode::kIo, "cannot create {}: File exists", Printable(Url(path)));
+    }
     // Making parents would let an abandoned upload bring back a directory we have removed.
     auto reply = TRY(Named(
         "create", path, Ask("PUT", path, "CREATE&overwrite=false&createparent=false", kRedirect)));
@@ -140,15 +144,25 @@ class WebHdfs final : public FileSystem, public std::enable_shared_from_this<Web
 
     Status Append(std::string_view bytes) override {
       TRY(CheckOpen());
+      size_ += bytes.size();
       auto early = session_->Upload(bytes);
       if (early && !*early) return {};
       // No reply is a good one before the last byte.
-      return End(early.transform([](auto& reply) { return std::move(*reply); }), 0);
+      return End(std::move(early), 0);
     }
 
+    // Often the DataNode asks to close the file just before its own report of the last block
+    // arrives, and then sleeps for 400 ms. We need not: the NameNode shows the full length only
+    // once every replica has acknowledged every byte, and the close follows the file if it moves.
     Status Close() override {
       TRY(CheckOpen());
-      return End(session_->EndUpload(), kCreated);
+      for (double seconds = 0.03;; seconds *= 1.3) {
+        auto reply = session_->EndUpload(seconds);
+        if (!reply || *reply) return End(std::move(reply), kCreated);
+        if (IsAllThere()) break;
+      }
+      session_.reset();
+      return {};
     }
 
    private:
@@ -157,8 +171,14 @@ class WebHdfs final : public FileSystem, public std::enable_shared_from_this<Web
       return Fail(ErrorCode::kIo, "the upload of {} has ended", Printable(fs_->Url(path_)));
     }
 
-    Status End(Result<HttpReply> reply, int expected) {
+    bool IsAllThere() const {
+      const auto status = fs_->Stat(path_);
+      return size_ > 0 && status && status->has_value() && (*status)->size == size_;
+    }
+
+    Status End(Result<std::optional<HttpReply>> last, int expected) {
       fs_->Return(std::move(session_));
+      auto reply = last.transform([](auto& complete) { return std::move(*complete); });
       TRY(fs_->Named("write", path_, CheckDataNodeReply(std::move(reply), expected, url_)));
       return {};
     }
@@ -166,6 +186,7 @@ class WebHdfs final : public FileSystem, public std::enable_shared_from_this<Web
     std::shared_ptr<WebHdfs> fs_;
     std::string path_;
     std::string url_;
+    uint64_t size_ = 0;
     std::unique_ptr<HttpSession> session_ = fs_->Borrow();
   };
 

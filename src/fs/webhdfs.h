@@ -8,8 +8,8 @@
 
 namespace hbulk {
 
-// HDFS through its REST interface. Connects on first use. Open() and Create() do not touch the
-// file, so that it is missing, or exists, is reported by the first read, Append() or Close().
+// HDFS through its REST interface. Connects on first use. Open() does not touch the file, so that
+// it is missing is reported by the first read.
 Result<std::shared_ptr<FileSystem>> WebHdfsFileSystem(WebHdfsAddress address,
                                                       const Configuration& conf);
 

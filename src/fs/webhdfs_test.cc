@@ -33,6 +33,7 @@ std::string Page(std::string_view name, int remaining) {
 class WebHdfsTest : public testing::Test {
  protected:
   static constexpr std::string_view kSilence = "silence";
+  static constexpr std::string_view kSlowClose = "take the upload, then silence";
   static constexpr std::string_view kHangUp = "hang up";
 
   Location At(std::string_view path, std::initializer_list<std::string_view> replies) {
@@ -53,16 +54,28 @@ class WebHdfsTest : public testing::Test {
     for (++connections_;;) {
       const std::string head = peer.ReadThrough("\r\n\r\n");
       std::unique_lock lock(mutex_);
+      if (head.contains("GETFILESTATUS") && head.contains("/new?")) {
+        peer.Write(StatusOfUpload());
+        continue;
+      }
       requests_.push_back(head.substr(0, head.find(" HTTP/")));
       if (replies_.empty()) return;
       const std::string reply = replies_.back();
       replies_.pop_back();
-      if (head.contains("chunked") && reply.contains("201")) ReadChunks(peer);
+      if (head.contains("chunked") && (reply.contains("201") || reply == kSlowClose))
+        ReadChunks(peer);
       lock.unlock();
-      if (reply == kSilence) peer.StaySilent();
+      if (reply == kSilence || reply == kSlowClose) peer.StaySilent();
       if (reply == kHangUp) return;
       peer.Write(reply);
     }
+  }
+
+  std::string StatusOfUpload() const {
+    if (uploaded_.empty()) return Exception("FileNotFoundException", "no");
+    return Reply(200,
+                 fmt::format(R"({{"FileStatus":{{"pathSuffix":"","type":"FILE","length":{}}}}})",
+                             uploaded_.size()));
   }
 
   void ReadChunks(FakePeer& peer) {
@@ -98,7 +111,7 @@ TEST_F(WebHdfsTest, AListingThatDoesNotAdvanceIsAnError) {
 }
 
 TEST_F(WebHdfsTest, UploadsEveryByteHoweverItIsAppended) {
-  const Location file = At("/f", {Redirect(), Reply(201, "")});
+  const Location file = At("/new", {Redirect(), Reply(201, "")});
   const auto writer = Must(file.fs->Create(file.path, Durability::kDurable));
   std::string expected;
   for (Random random(1); const size_t size : {0UL, 1UL, kMiB + 1, 0UL, 70'000UL, 3UL}) {
@@ -110,13 +123,19 @@ TEST_F(WebHdfsTest, UploadsEveryByteHoweverItIsAppended) {
   EXPECT_TRUE(uploaded_ == expected);
 }
 
+TEST_F(WebHdfsTest, CloseNeedsNoReplyOnceTheNameNodeShowsTheFullLength) {
+  const Location file = At("/new", {Redirect(), kSlowClose});
+  Must(WriteWholeFile(file, "abc"));
+  EXPECT_THAT(ErrorText(WriteWholeFile(file, "xyz")), HasSubstr("File exists"));
+}
+
 TEST_F(WebHdfsTest, ARefusedUploadGivesTheServersReasonAndAdvice) {
   for (const auto& [name, message, advice] :
        {std::tuple{"DSQuotaExceededException", "over quota", "Free some space"},
         {"AccessControlException", "Permission denied", "HADOOP_USER_NAME"},
         {"SafeModeException", "read-only", "safe mode"},
         {"IOException", "could only be written to 0", "HDFS is full"}}) {
-    const Location file = At("/f", {Redirect(), Exception(name, message)});
+    const Location file = At("/new", {Redirect(), Exception(name, message)});
     EXPECT_THAT(ErrorText(WriteWholeFile(file, std::string(8 * kMiB, 'x'))),
                 AllOf(HasSubstr(file.Url()), HasSubstr(message), HasSubstr(advice)));
   }
@@ -145,7 +164,7 @@ TEST_F(WebHdfsTest, ASilentServerIsNamedAfterTheStallTimeout) {
   stall_millis_ = "50";
   EXPECT_THAT(ErrorText(At("/", {kSilence}).fs->Rename("/a", "/b")),
               AllOf(HasSubstr("WebHDFS at " + server_.address()), HasSubstr("no answer")));
-  EXPECT_THAT(ErrorText(WriteWholeFile(At("/f", {Redirect(), kSilence}), "x")),
+  EXPECT_THAT(ErrorText(WriteWholeFile(At("/new", {Redirect(), kSilence}), "x")),
               AllOf(HasSubstr("DataNode"), HasSubstr("no answer")));
 }
 
