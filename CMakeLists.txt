@@ -25,10 +25,13 @@ find_package(zstd REQUIRED)
 find_library(ICONV_LIBRARY iconv REQUIRED)
 find_library(ISAL_LIBRARY isal REQUIRED)
 find_library(LZ4_LIBRARY lz4 REQUIRED)
+find_library(XXHASH_LIBRARY xxhash REQUIRED)
 
 add_library(hbulk_warnings INTERFACE)
 target_compile_options(hbulk_warnings INTERFACE -Wall -Wextra -Wconversion -Wno-sign-conversion
                                                 -Wno-missing-field-initializers -Werror)
+# GCC reports it falsely for the unions inside std::expected and std::optional.
+target_compile_options(hbulk_warnings INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 
 enable_testing()
 add_custom_target(unit_tests)
@@ -40,11 +43,17 @@ hbulk_module(conf USES base PRIVATE pugixml::pugixml)
 hbulk_module(fs USES conf PRIVATE CURL::libcurl nlohmann_json::nlohmann_json)
 hbulk_module(hfile USES fs PRIVATE libdeflate::libdeflate_shared Snappy::snappy
              zstd::libzstd_shared ${ISAL_LIBRARY} ${LZ4_LIBRARY})
-hbulk_module(text USES fs PRIVATE hwy::hwy simdutf::simdutf ${ICONV_LIBRARY})
-hbulk_module(sort USES fs PRIVATE hwy::hwy_contrib ${ISAL_LIBRARY} ${LZ4_LIBRARY})
+hbulk_module(text USES fs PRIVATE hwy::hwy ${ICONV_LIBRARY})
+hbulk_module(sort USES fs PUBLIC hwy::hwy_contrib PRIVATE ${ISAL_LIBRARY} ${LZ4_LIBRARY})
 hbulk_module(cluster USES conf)
-hbulk_module(job USES cluster hfile sort text PRIVATE nlohmann_json::nlohmann_json)
-hbulk_module(cli USES job PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+hbulk_module(job USES cluster hfile sort text
+             PRIVATE nlohmann_json::nlohmann_json simdutf::simdutf ${XXHASH_LIBRARY})
+hbulk_module(cli USES job PUBLIC nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
 
 add_executable(hbulk src/cli/main.cc)
 target_link_libraries(hbulk PRIVATE hbulk_cli hbulk_warnings)
+set_source_files_properties(src/cli/arguments.cc PROPERTIES COMPILE_OPTIONS -O1
+                            COMPILE_DEFINITIONS HBULK_VERSION="${PROJECT_VERSION}")
+
+add_executable(generate EXCLUDE_FROM_ALL bench/generate.cc)
+target_link_libraries(generate PRIVATE hbulk_base hbulk_warnings)

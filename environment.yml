@@ -22,4 +22,5 @@ dependencies:
   - pugixml=1.15
   - simdutf=8.2
   - snappy=1.2
+  - xxhash=0.8
   - zstd=1.5

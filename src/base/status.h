@@ -18,8 +18,8 @@
     auto try_result = (__VA_ARGS__);                         \
     if (!try_result) [[unlikely]]                            \
       return std::unexpected(std::move(try_result).error()); \
-    std::move(try_result);                                   \
-  }).value()
+    *std::move(try_result);                                  \
+  })
 
 namespace hbulk {
 

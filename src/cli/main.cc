@@ -1,1 +1,126 @@
-int main() {}
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <fstream>
+#include <optional>
+#include <utility>
+
+#include "base/clock.h"
+#include "base/status.h"
+#include "cli/arguments.h"
+#include "cli/outcome.h"
+#include "cli/progress.h"
+
+namespace hbulk {
+namespace {
+
+JobMonitor monitor;
+
+// The first signal lets the job clean up; a second ends it at once.
+void HandleSignals() {
+  struct sigaction cancel{};
+  cancel.sa_handler = [](int) { monitor.Cancel(); };
+  cancel.sa_flags = static_cast<int>(SA_RESETHAND);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction inherited{};
+    ::sigaction(signal, nullptr, &inherited);
+    if (inherited.sa_handler != SIG_IGN) ::sigaction(signal, &cancel, nullptr);  // As by nohup.
+  }
+  // These must be errors, which clean up.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+}
+
+Status WriteToStdout(std::string_view text) {
+  // A reader that has had enough, like head, ends us quietly, as it does any filter.
+  std::signal(SIGPIPE, SIG_DFL);
+  if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) {
+    return {};
+  }
+  TRY(monitor.CheckCancelled());
+  return FailWithErrno("write", "standard output");
+}
+
+Result<ImportReport> Run(const ImportOptions& options) { return Import(options, monitor); }
+Result<LoadReport> Run(const LoadOptions& options) { return Load(options, monitor); }
+Result<InspectReport> Run(const InspectOptions& options) { return Inspect(options, monitor); }
+Result<ScanReport> Run(ScanOptions options) {
+  options.output = WriteToStdout;
+  return Scan(options, monitor);
+}
+
+ExitCode ExitCodeOf(const std::optional<Error>& error) {
+  if (!error) return ExitCode::kDone;
+  if (error->code == ErrorCode::kUsage) return ExitCode::kUsage;
+  return error->code == ErrorCode::kPartlyApplied ? ExitCode::kPartlyApplied : ExitCode::kFailed;
+}
+
+Status WriteReport(const Invocation& invocation, const Outcome& outcome, double seconds) {
+  nlohmann::ordered_json report = {{"command", invocation.command},
+                                   {"exit_code", std::to_underlying(ExitCodeOf(outcome.error))},
+                                   {"seconds", seconds}};
+  if (const std::optional<Error>& error = outcome.error) {
+    report["error"] = {
+        {"message", error->message}, {"state", error->state}, {"advice", error->advice}};
+  }
+  report.update(outcome.facts);
+  for (const JobMonitor::Phase& phase : monitor.Phases()) {
+    report["phases"].push_back({{"name", phase.name}, {"seconds", phase.seconds}});
+  }
+  const std::string text =
+      report.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + "\n";
+  if (invocation.report == "-") return WriteToStdout(text);
+  if (std::ofstream(invocation.report) << text << std::flush) return {};
+  return FailWithErrno("write", invocation.report);
+}
+
+// Better to learn this before the job than after it.
+Status CheckReportPath(const std::string& path) {
+  if (path.empty() || path == "-" || std::ofstream(path, std::ios::app)) return {};
+  return FailWithErrno("write", path).Advise("Give --report a path that can be written.");
+}
+
+Outcome RunJob(const Invocation& invocation, double start) {
+  const bool prints_to_terminal =
+      std::holds_alternative<ScanOptions>(invocation.job) && ::isatty(STDOUT_FILENO) != 0;
+  std::optional<ProgressDisplay> progress;
+  if (!invocation.quiet && !prints_to_terminal) progress.emplace(monitor);
+  return std::visit(
+      [&](const auto& options) {
+        const auto report = Run(options);
+        return report ? Describe(*report, MonotonicSeconds() - start)
+                      : Outcome{.error = report.error()};
+      },
+      invocation.job);
+}
+
+ExitCode Main(const Invocation& invocation) {
+  const auto complain = [](const Error& error) { std::fputs(ErrorLines(error).c_str(), stderr); };
+  if (const Status usable = CheckReportPath(invocation.report); !usable) {
+    complain(usable.error());
+    return ExitCode::kFailed;
+  }
+  HandleSignals();
+  const double start = MonotonicSeconds();
+  Outcome outcome = RunJob(invocation, start);
+  if (!outcome.output.empty() && invocation.report != "-") {
+    if (const Status shown = WriteToStdout(outcome.output); !shown) outcome.error = shown.error();
+  }
+  if (!invocation.quiet) std::fputs(outcome.summary.c_str(), stderr);
+  if (outcome.error) complain(*outcome.error);
+  if (!invocation.report.empty()) {
+    // The exit code tells the state of the target, which a lost report does not change.
+    const Status written = WriteReport(invocation, outcome, MonotonicSeconds() - start);
+    if (!written) complain(written.error());
+  }
+  return ExitCodeOf(outcome.error);
+}
+
+}  // namespace
+}  // namespace hbulk
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only bad_alloc can.
+  const auto invocation = hbulk::ParseArguments(argc, argv);
+  return std::to_underlying(invocation ? hbulk::Main(*invocation) : invocation.error());
+}

@@ -1,0 +1,247 @@
+#include "cli/arguments.h"
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+#include <map>
+
+#include "base/escape.h"
+#include "base/strings.h"
+
+namespace hbulk {
+namespace {
+
+// Punctuation is awkward to type, so it may be spelled \t or \xNN.
+std::string Punctuation(const std::string& text) { return text == "\\t" ? "\t" : FromBinary(text); }
+
+CLI::Option* AddSize(CLI::App& app, const std::string& name, uint64_t& size,
+                     const std::string& help) {
+  return app.add_option(name, size, help)
+      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/false).description(""))
+      ->check(CLI::Range(uint64_t{1}, uint64_t{1} << 60).description(""))
+      ->type_name("SIZE");
+}
+
+CLI::Option* AddCount(CLI::App& app, const std::string& name, size_t& count, size_t max,
+                      const std::string& help) {
+  return app.add_option(name, count, help)
+      ->check(CLI::Range(size_t{1}, max).description(""))
+      ->type_name("N");
+}
+
+template <typename Enum>
+void AddChoice(CLI::App& app, const std::string& name, Enum& value,
+               const std::map<std::string, Enum>& choices, const std::string& help) {
+  app.add_option_function<std::string>(
+         name, [&value, choices](const std::string& text) { value = choices.at(text); }, help)
+      ->transform(CLI::IsMember(choices, CLI::ignore_case))
+      ->type_name("");
+}
+
+void AddThreads(CLI::App& app, size_t& threads) {
+  AddCount(app, "--threads", threads, 1024, "Threads to work with; default: the CPUs available");
+}
+
+void AddStaging(CLI::App& app, std::string& staging) {
+  app.add_option("--staging", staging, "Where files wait for HBase; default: hbase.fs.tmp.dir")
+      ->type_name("URL");
+}
+
+// Starts a heading in --help.
+void BeginGroup(CLI::App& app, const std::string& name) { app.option_defaults()->group(name); }
+
+void AddCommonFlags(CLI::App& app, ClusterOptions& cluster, Invocation& invocation) {
+  BeginGroup(app, "Cluster");
+  app.add_option("--conf", cluster.conf_dir, "Folder of site files; default: HBASE_CONF_DIR")
+      ->type_name("DIR");
+  app.add_option("-D", cluster.properties, "Set a Hadoop or HBase property")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  app.add_option("--zk", cluster.zookeeper, "ZooKeeper to find HBase through")
+      ->type_name("HOST:PORT[/ZNODE]");
+  BeginGroup(app, "Reporting");
+  app.add_option("--report", invocation.report, "Write the outcome as JSON; - is stdout")
+      ->type_name("FILE");
+  app.add_flag("--quiet", invocation.quiet, "Print no progress or summary");
+}
+
+void AddTextFlags(CLI::App& app, TextOptions& text) {
+  BeginGroup(app, "Text input");
+  app.add_option("--delimiter", text.delimiter,
+                 "Any string, \\t or \\xNN; default: tab for .tsv files, else comma")
+      ->transform(Punctuation);
+  app.add_option("--quote", text.quote, "The quote character, or '' for none; default: \"")
+      ->transform(Punctuation);
+  app.add_option("--escape", text.escape, "A character that escapes quotes and delimiters")
+      ->transform(Punctuation);
+  app.add_flag("--header,!--no-header", text.header,
+               "Whether files start with a header; default: yes, unless --columns is given");
+  app.add_option("--skip-lines", text.skip_lines, "Lines to pass over at the top of each file")
+      ->type_name("N");
+  app.add_option("--encoding", text.encoding, "Such as utf-16, cp1252 or binary; default: utf-8");
+  app.add_option("--null", text.null, "The unquoted text that stands for NULL");
+}
+
+void AddMappingFlags(CLI::App& app, MappingOptions& mapping) {
+  BeginGroup(app, "Mapping");
+  app.add_option("--key", mapping.key, "The column that is the row key")->type_name("NAME");
+  app.add_option("--family", mapping.family, "The family of columns that name none")
+      ->type_name("NAME");
+  app.add_option("--columns", mapping.columns,
+                 "Each field's name, as in HBASE_ROW_KEY,cf:a,-,HBASE_TS_KEY; - skips one")
+      ->type_name("LIST");
+  app.add_option("--timestamp", mapping.timestamp,
+                 "Epoch milliseconds or ISO 8601; default: the job's start")
+      ->type_name("TIME");
+  app.add_option("--timestamp-column", mapping.timestamp_column,
+                 "The column that holds each record's timestamp")
+      ->type_name("NAME")
+      ->excludes("--timestamp");
+  AddChoice(app, "--nulls", mapping.nulls,
+            {{"delete", Nulls::kDelete}, {"skip", Nulls::kSkip}, {"empty", Nulls::kEmpty}},
+            "What a NULL does to its column; default: delete");
+}
+
+void AddBadDataFlags(CLI::App& app, BadDataOptions& bad_data) {
+  BeginGroup(app, "Bad data");
+  app.add_option("--rejects", bad_data.rejects, "Keep bad records in this CSV file, and go on")
+      ->type_name("FILE");
+  app.add_option("--max-rejects", bad_data.max_rejects,
+                 "Fail if there are more; default: 1%, and at least 10")
+      ->type_name("N|P%");
+  AddChoice(app, "--on-duplicate", bad_data.on_duplicate,
+            {{"error", OnDuplicate::kError},
+             {"first", OnDuplicate::kFirst},
+             {"last", OnDuplicate::kLast}},
+            "Which record to keep when two give a cell different values; default: error");
+  app.add_flag("--allow-empty", bad_data.allow_empty, "Accept an input with no records");
+}
+
+void AddLayoutFlags(CLI::App& app, LayoutOptions& layout) {
+  BeginGroup(app, "File layout (a live table's own is the default)");
+  app.add_option("--compression", layout.compression, "none, gz, snappy, lz4 or zstd")
+      ->type_name("NAME");
+  app.add_option("--block-encoding", layout.block_encoding,
+                 "none, prefix, diff, fast_diff or row_index_v1")
+      ->type_name("NAME");
+  app.add_option("--bloom", layout.bloom, "none, row, rowcol or rowprefix:LENGTH")
+      ->type_name("NAME");
+  AddSize(app, "--block-size", layout.block_size, "From 1K to 16M");
+  AddSize(app, "--max-file-size", layout.max_file_size, "Start another file at this size");
+  const auto add_splits = [&layout](const std::string& list) {
+    for (const std::string_view row : Split(list, ',')) layout.splits.push_back(FromBinary(row));
+  };
+  app.add_option_function<std::string>("--splits", add_splits,
+                                       "Rows at which regions start; \\xNN is a byte")
+      ->type_name("A,B");
+  AddCount(app, "--regions", layout.regions, 100'000, "Split into this many regions of like size");
+  app.add_option("--like", layout.like, "Follow this table's layout and regions")
+      ->type_name("TABLE");
+  app.add_flag("--create", layout.create, "Create the table if it does not exist");
+}
+
+void AddImport(CLI::App& app, ImportOptions& options, Invocation& invocation) {
+  app.add_option("INPUT", options.inputs, "Files, directories or patterns; - is stdin")
+      ->required()
+      ->type_name("");
+  app.add_option("--to", options.to, "A table, or with a slash a directory for HFiles")
+      ->required()
+      ->type_name("TARGET");
+  app.add_flag("--overwrite", options.overwrite, "Replace an earlier import's files in --to");
+  AddMappingFlags(app, options.mapping);
+  AddTextFlags(app, options.text);
+  AddBadDataFlags(app, options.bad_data);
+  AddLayoutFlags(app, options.layout);
+  BeginGroup(app, "Budgets");
+  AddThreads(app, options.budget.threads);
+  AddSize(app, "--memory", options.budget.memory, "Peak memory; default: half of what is free");
+  app.add_option("--spill-dir", options.budget.spill_dir,
+                 "Where sorted runs go when memory is full; default: TMPDIR or /var/tmp")
+      ->type_name("DIR");
+  AddStaging(app, options.budget.staging);
+  AddCommonFlags(app, options.cluster, invocation);
+  app.footer(R"(Examples:
+  hbulk import events.csv --to events --key user --family cf
+  hbulk import sample.csv --to test --columns HBASE_ROW_KEY,cf:a
+  hbulk import events.csv --to ./out --key user --family cf --splits g,p)");
+}
+
+void AddLoad(CLI::App& app, LoadOptions& options, Invocation& invocation) {
+  app.add_option("DIR", options.directory, "Holds family/hfile; it is only read")
+      ->required()
+      ->type_name("");
+  app.add_option("--to", options.table, "The table")->required()->type_name("TABLE");
+  AddThreads(app, options.threads);
+  AddStaging(app, options.staging);
+  AddCommonFlags(app, options.cluster, invocation);
+  app.footer("Example:\n  hbulk load ./out --to events");
+}
+
+void AddHFileSource(CLI::App& app, std::string& source) {
+  app.add_option("PATH", source, "An HFile or a directory of family/hfile; it needs a slash")
+      ->required()
+      ->type_name("");
+}
+
+void AddScan(CLI::App& app, ScanOptions& options, Invocation& invocation) {
+  AddHFileSource(app, options.source);
+  app.add_option("--format", "Row, family, qualifier, timestamp, type and value on each line")
+      ->check(CLI::IsMember({"cells"}))
+      ->type_name("");
+  app.add_option("--limit", options.limit, "Stop after this many rows")->type_name("N");
+  AddCommonFlags(app, options.cluster, invocation);
+  app.footer("Example:\n  hbulk scan ./out --limit 10");
+}
+
+void AddInspect(CLI::App& app, InspectOptions& options, Invocation& invocation) {
+  AddHFileSource(app, options.source);
+  app.add_flag("--check", options.check, "Verify checksums, order, index and bloom filter");
+  AddThreads(app, options.threads);
+  AddCommonFlags(app, options.cluster, invocation);
+  app.footer("Example:\n  hbulk inspect ./out --check");
+}
+
+template <typename Options>
+void AddCommand(CLI::App& app, const std::string& name, const std::string& help,
+                void (*add_flags)(CLI::App&, Options&, Invocation&), Invocation& invocation) {
+  const auto options = std::make_shared<Options>();
+  CLI::App& command = *app.add_subcommand(name, help);
+  add_flags(command, *options, invocation);
+  command.callback([&invocation, name, options] {
+    invocation.command = name;
+    invocation.job = *options;
+  });
+}
+
+}  // namespace
+
+std::expected<Invocation, ExitCode> ParseArguments(int argc, const char* const* argv) {
+  Invocation invocation;
+  CLI::App app("Moves bulk data into HBase by writing its files directly.", "hbulk");
+  app.set_version_flag("--version", "hbulk " HBULK_VERSION);
+  app.get_formatter()->enable_footer_formatting(false);
+  app.require_subcommand(0, 1);
+  AddCommand(app, "import", "Load CSV or TSV into a table, or turn it into HFiles", AddImport,
+             invocation);
+  AddCommand(app, "load", "Bulk load a directory of HFiles into a table", AddLoad, invocation);
+  AddCommand(app, "scan", "Print the cells of HFiles", AddScan, invocation);
+  AddCommand(app, "inspect", "Describe or verify HFiles", AddInspect, invocation);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return std::unexpected(ExitCode::kDone);
+  } catch (const CLI::ParseError& mistake) {
+    const auto commands = app.get_subcommands();
+    fmt::print(stderr, "error: {}\n  Run hbulk {}--help for the options.\n",
+               Printable(mistake.what()), commands.empty() ? "" : commands[0]->get_name() + " ");
+    return std::unexpected(ExitCode::kUsage);
+  }
+  if (invocation.command.empty()) {
+    fmt::print(stderr, "{}", app.help());
+    return std::unexpected(ExitCode::kUsage);
+  }
+  return invocation;
+}
+
+}  // namespace hbulk

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <expected>
+#include <string>
+#include <variant>
+
+#include "hbulk/import.h"
+#include "hbulk/inspect.h"
+#include "hbulk/load.h"
+#include "hbulk/scan.h"
+
+namespace hbulk {
+
+enum class ExitCode : int {
+  kDone = 0,
+  kFailed = 1,  // The target is untouched.
+  kUsage = 2,
+  kPartlyApplied = 3,
+};
+
+struct Invocation {
+  std::variant<ImportOptions, LoadOptions, ScanOptions, InspectOptions> job;
+  std::string command;
+  std::string report;
+  bool quiet = false;
+};
+
+// Where there is no job to run, prints help, the version or the mistake, and returns the exit code.
+std::expected<Invocation, ExitCode> ParseArguments(int argc, const char* const* argv);
+
+}  // namespace hbulk

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include <optional>
+#include <string>
+
+#include "hbulk/error.h"
+#include "hbulk/import.h"
+#include "hbulk/inspect.h"
+#include "hbulk/load.h"
+#include "hbulk/scan.h"
+
+namespace hbulk {
+
+// A finished job, as the command line tells it.
+struct Outcome {
+  std::string output;   // For stdout.
+  std::string summary;  // For stderr.
+  std::optional<Error> error;
+  nlohmann::ordered_json facts = nlohmann::ordered_json::object();  // For --report.
+};
+
+Outcome Describe(const ImportReport& report, double seconds);
+Outcome Describe(const LoadReport& report, double seconds);
+Outcome Describe(const ScanReport& report, double seconds);
+Outcome Describe(const InspectReport& report, double seconds);
+
+// Where and what, the state left, and what to do; safe for a terminal.
+std::string ErrorLines(const Error& error);
+
+}  // namespace hbulk

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+
+#include "fs/scoped_directory.h"
+#include "job/manifest.h"
+
+namespace hbulk {
+
+// A directory of HFiles being made. Its files are built out of sight and moved into place at the
+// end; until then, an earlier job's files are untouched. Leaves nothing if it is not committed.
+class DirectoryTarget {
+ public:
+  explicit DirectoryTarget(Location directory) : directory_(std::move(directory)) {}
+  DirectoryTarget(const DirectoryTarget&) = delete;
+  ~DirectoryTarget();
+
+  // The directory must be missing or empty or, with `overwrite`, hold an earlier job's output.
+  Status Open(bool overwrite);
+
+  const Location& location() const { return directory_; }
+  const Location& staging() const { return building_->location(); }
+
+  Status Commit(const Manifest& manifest);
+
+ private:
+  Location directory_;
+  bool made_directory_ = false;
+  std::vector<std::string> replaced_;  // Paths to remove on commit.
+  std::optional<ScopedDirectory> building_;
+};
+
+}  // namespace hbulk

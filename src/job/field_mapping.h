@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/status.h"
+#include "hbulk/import.h"
+#include "job/schema.h"
+
+namespace hbulk {
+
+// What each field of a record becomes.
+struct FieldMapping {
+  std::vector<std::string> names;
+  size_t key = 0;
+  std::optional<size_t> timestamp;
+  std::optional<size_t> ttl;
+
+  std::vector<ColumnName> columns;    // Sorted.
+  std::vector<uint32_t> cell_fields;  // The field of each.
+
+  // From the names in a header or, if options.columns is set, in that list. `sole_family` is the
+  // target's only family, if it has just one.
+  static Result<FieldMapping> Make(std::vector<std::string> names, const MappingOptions& options,
+                                   std::string_view sole_family);
+};
+
+}  // namespace hbulk

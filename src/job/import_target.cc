@@ -1,0 +1,123 @@
+#include "job/import_target.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "job/directory_target.h"
+#include "job/live_table.h"
+
+namespace hbulk {
+namespace {
+
+Status Follow(LiveTable& table, LayoutChoice& layouts) {
+  layouts.Follow({table.descriptor(), TRY(table.SplitRows())});
+  return {};
+}
+
+Status FollowLike(const LayoutOptions& options, LayoutChoice& layouts, Resolver& resolver,
+                  JobMonitor& monitor) {
+  if (options.like.empty()) return {};
+  LiveTable model = TRY(LiveTable::Connect(options.like, resolver, monitor));
+  if (!model.exists()) {
+    return Fail(ErrorCode::kNotFound, "table {}, named by --like, does not exist",
+                model.name().ToString());
+  }
+  TRY(model.CheckLoadable({}));
+  return Follow(model, layouts);
+}
+
+class ToDirectory final : public ImportTarget {
+ public:
+  explicit ToDirectory(Location directory) : directory_(std::move(directory)) {}
+
+  Status Open(bool overwrite) { return directory_.Open(overwrite); }
+  const Location& staging() const override { return directory_.staging(); }
+
+  Status Commit(const Manifest& manifest, const FilePlan& /*plan*/, uint64_t /*max_versions*/,
+                ImportReport& report) override {
+    report.target = directory_.location().Url();
+    Status status = directory_.Commit(manifest);
+    if (!status) status.error().state = fmt::format("{} may be incomplete.", report.target);
+    return status;
+  }
+
+ private:
+  DirectoryTarget directory_;
+};
+
+class ToTable final : public ImportTarget {
+ public:
+  ToTable(LiveTable table, ScopedDirectory staging)
+      : table_(std::move(table)), staging_(std::move(staging)) {}
+
+  const Location& staging() const override { return staging_.location(); }
+
+  Status Commit(const Manifest& manifest, const FilePlan& plan, uint64_t max_versions,
+                ImportReport& report) override {
+    report.target = table_.name().ToString();
+    // Created only now, so that bad input leaves no table behind.
+    if (!table_.exists()) {
+      TRY(Create(plan, max_versions));
+      report.created_table = true;
+    }
+    if (!manifest.empty()) TRY(table_.Load(staging_, manifest));
+    return {};
+  }
+
+ private:
+  Status Create(const FilePlan& plan, uint64_t max_versions) {
+    if (plan.layouts.empty()) {
+      return Fail(ErrorCode::kBadInput, "the input names no columns, so --create has no families");
+    }
+    std::vector<FamilySettings> families;
+    for (const hfile::Layout& layout : plan.layouts) {
+      FamilySettings& family = families.emplace_back(layout.family);
+      // With fewer, HBase would hide and then drop versions that were just loaded.
+      family.max_versions = static_cast<uint32_t>(std::clamp<uint64_t>(
+          max_versions, family.max_versions, std::numeric_limits<int32_t>::max()));
+    }
+    return table_.Create(families, plan.splits);
+  }
+
+  LiveTable table_;
+  ScopedDirectory staging_;
+};
+
+Result<std::unique_ptr<ImportTarget>> OpenTable(const ImportOptions& options, LayoutChoice& layouts,
+                                                Resolver& resolver, JobMonitor& monitor) {
+  const LayoutOptions& layout = options.layout;
+  if (options.overwrite) {
+    return Fail(ErrorCode::kUsage, "--overwrite applies to a directory; an import adds to a table");
+  }
+  if (!layout.create && (!layout.splits.empty() || layout.regions > 0 || !layout.like.empty())) {
+    return Fail(ErrorCode::kUsage, "--splits, --regions and --like describe a new table")
+        .Advise("Add --create, or leave them out to follow the table's own regions.");
+  }
+  LiveTable table = TRY(LiveTable::Connect(options.to, resolver, monitor));
+  if (table.exists() || !layout.create) {
+    TRY(table.CheckLoadable({}));
+    TRY(Follow(table, layouts));
+    layouts.KeepModelRegions();
+  } else {
+    TRY(FollowLike(layout, layouts, resolver, monitor));
+  }
+  ScopedDirectory staging = TRY(table.MakeStaging(options.budget.staging));
+  return std::make_unique<ToTable>(std::move(table), std::move(staging));
+}
+
+}  // namespace
+
+Result<std::unique_ptr<ImportTarget>> ImportTarget::Open(const ImportOptions& options,
+                                                         LayoutChoice& layouts, Resolver& resolver,
+                                                         JobMonitor& monitor) {
+  if (!IsPath(options.to)) return OpenTable(options, layouts, resolver, monitor);
+  if (options.layout.create) {
+    return Fail(ErrorCode::kUsage, "--create makes a table, but --to names a directory");
+  }
+  TRY(FollowLike(options.layout, layouts, resolver, monitor));
+  auto target = std::make_unique<ToDirectory>(TRY(resolver.Resolve(options.to)));
+  TRY(target->Open(options.overwrite));
+  return target;
+}
+
+}  // namespace hbulk

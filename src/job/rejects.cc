@@ -1,0 +1,108 @@
+#include "job/rejects.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include "base/escape.h"
+#include "base/strings.h"
+
+namespace hbulk {
+namespace {
+
+constexpr std::string_view kHeader = "file,line,reason,record\n";
+constexpr std::string_view kBuildingName = "rejects";
+
+// A spreadsheet would run text that starts like a formula. An apostrophe before it prevents that,
+// and one before every leading apostrophe too means that removing one always restores the text.
+void AppendField(Buffer& out, std::string_view text) {
+  out.AppendBig('"');
+  if (text.find_first_of("=+-@\t\r'") == 0) out.AppendBig('\'');
+  for (const char byte : text) {
+    if (byte == '"') out.AppendBig(byte);
+    out.AppendBig(byte);
+  }
+  out.AppendBig('"');
+}
+
+Result<bool> IsReplaceable(const Location& location) {
+  const auto status = TRY(location.fs->Stat(location.path));
+  if (!status) return true;
+  if (status->is_directory || status->is_stream) return false;
+  std::string start(std::min<uint64_t>(status->size, kHeader.size()), '\0');
+  if (start.empty()) return true;
+  TRY(TRY(location.fs->Open(location.path))->ReadAt(0, start));
+  return start == kHeader;
+}
+
+}  // namespace
+
+Result<Rejects> Rejects::Open(const BadDataOptions& options, Resolver& resolver,
+                              const std::vector<TextFile>& inputs) {
+  const Location location = TRY(resolver.Resolve(options.rejects));
+  const bool is_input = std::ranges::contains(
+      inputs, location.Url(), [](const TextFile& input) { return input.location.Url(); });
+  if (is_input || !TRY(IsReplaceable(location))) {
+    return Fail(ErrorCode::kUsage, "--rejects would replace {}, which is {}", location.Url(),
+                is_input ? "an input" : "not a rejects file")
+        .Advise("Choose another name.");
+  }
+  Rejects rejects(location,
+                  TRY(ScopedDirectory::Make(location.Parent(), ".hbulk-", Access::kDefault)));
+  TRY(rejects.ParseLimit(options.max_rejects));
+  rejects.file_ = TRY(location.fs->Create((rejects.building_.location() / kBuildingName).path,
+                                          Durability::kDurable));
+  TRY(rejects.file_->Append(kHeader));
+  return rejects;
+}
+
+Status Rejects::ParseLimit(std::string_view text) {
+  if (text.empty()) return {};
+  allowed_ = 0;
+  allowed_percent_ = 0;
+  if (const auto count = ParseInteger<uint64_t>(text)) {
+    allowed_ = *count;
+    return {};
+  }
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), allowed_percent_);
+  if (error == std::errc() && std::string_view(end, text.end()) == "%" && allowed_percent_ >= 0 &&
+      allowed_percent_ <= 100) {
+    return {};
+  }
+  return Fail(ErrorCode::kUsage, "--max-rejects {} is neither a count nor a percentage",
+              Quoted(text))
+      .Advise("Write it as 500 or as 2.5%.");
+}
+
+void Rejects::AppendRow(Buffer& rows, std::string_view file, uint64_t line, std::string_view reason,
+                        std::string_view record) {
+  AppendField(rows, file);
+  rows.Append(fmt::format(",{},", line));
+  AppendField(rows, reason);
+  rows.AppendBig(',');
+  AppendField(rows, record);
+  rows.AppendBig('\n');
+}
+
+Status Rejects::Write(std::string_view rows, uint64_t count) {
+  TRY(file_->Append(rows));
+  count_ += count;
+  // A percentage can be judged only at the end.
+  return allowed_percent_ == 0 && count_ > allowed_ ? Publish(allowed_) : Status();
+}
+
+Status Rejects::Finish(uint64_t records_read) {
+  const double share = static_cast<double>(records_read) * allowed_percent_ / 100;
+  return Publish(std::max(allowed_, static_cast<uint64_t>(share)));
+}
+
+Status Rejects::Publish(uint64_t limit) {
+  TRY(file_->Close());
+  TRY(location_.fs->Remove(location_.path));
+  TRY(location_.fs->Rename((building_.location() / kBuildingName).path, location_.path));
+  if (count_ <= limit) return {};
+  return Fail(ErrorCode::kBadInput, "found {}, more than the limit of {}",
+              Counted(count_, "bad record"), limit)
+      .Advise("They are in {}. Fix their cause, or raise --max-rejects.", location_.Url());
+}
+
+}  // namespace hbulk

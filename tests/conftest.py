@@ -1,0 +1,68 @@
+"""Runs build/hbulk as a user would, with a real cluster as the judge.
+
+With HBULK_TEST_CLUSTER set to the state folder of a running test bed, such as the one that
+`make cluster` starts, tests use that one and start none. HBULK names another binary to test.
+"""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from testbed import Cluster, running_cluster
+
+ROOT = Path(__file__).parent.parent
+BINARY = Path(os.environ.get("HBULK", ROOT / "build/hbulk"))
+
+
+@pytest.fixture(scope="session")
+def cluster(tmp_path_factory):
+    """ZooKeeper, HDFS, HBase and Phoenix."""
+    if home := os.environ.get("HBULK_TEST_CLUSTER"):
+        shared = Cluster(Path(home), int(os.environ.get("TESTBED_PORT", 21000)))
+        yield shared
+        shared.close()
+    else:
+        with running_cluster(tmp_path_factory.mktemp("cluster")) as started:
+            yield started
+
+
+@pytest.fixture(scope="session")
+def file_cluster(tmp_path_factory):
+    """HBase with its root on the local disk, and with its own ZSTD codec instead of Hadoop's."""
+    codec = "hbase.io.compress.zstd.codec=org.apache.hadoop.hbase.io.compress.zstd.ZstdCodec"
+    with running_cluster(tmp_path_factory.mktemp("file-cluster"), "file", codec) as started:
+        yield started
+
+
+class Hbulk:
+    """Runs in the test's own folder, and finds no cluster unless given `--conf` or `--zk`."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.scratch = folder / ".scratch"
+        self.scratch.mkdir()
+        self.env = {"TMPDIR": str(self.scratch), "HBASE_CONF_DIR": str(self.scratch)}
+
+    def command(self, *arguments):
+        return [BINARY, *map(str, arguments)]
+
+    def __call__(self, *arguments, exit_code=0, env=None, **options):
+        result = subprocess.run(
+            self.command(*arguments),
+            cwd=self.folder,
+            env={**self.env, **(env or {})},
+            capture_output=True,
+            encoding="utf-8",
+            timeout=300,
+            **options,
+        )
+        assert result.returncode == exit_code, result.stderr
+        assert not any(self.scratch.iterdir()), "scratch files were left behind"
+        return result
+
+
+@pytest.fixture
+def hbulk(tmp_path):
+    return Hbulk(tmp_path)
