@@ -1,6 +1,7 @@
 // The formats are in cell_encoding.h and block_encoder.cc.
 #include "hfile/cell_decoder.h"
 
+#include <cstring>
 #include <utility>
 
 #include "base/byte_reader.h"
@@ -18,6 +19,19 @@ constexpr size_t kRowSizeSize = sizeof(uint16_t);
 
 // Only for parts of a block or of the arena.
 PaddedView Padded(std::string_view bytes) { return {bytes.data(), bytes.size()}; }
+
+// GCC assigns a whole Cell by spilling its fields and loading them back in pairs, which stalls on
+// every pair. That was three quarters of the time spent decoding.
+[[gnu::always_inline]] inline void CopyByField(const Cell& from, Cell& to) {
+  to.qualifier = Padded(from.qualifier);
+  to.timestamp = from.timestamp;
+  to.type = from.type;
+  to.value = Padded(from.value);
+  to.tags = Padded(from.tags);
+  to.row = Padded(from.row);
+  to.family = Padded(from.family);
+  to.sequence_id = from.sequence_id;
+}
 
 // Reads cells into `cell`, which starts as the one before. A local variable with all its methods
 // inlined, so that it lives in registers. Each method returns false for a damaged cell, unless
@@ -48,7 +62,13 @@ struct Cursor {
     const PaddedView rest = Bytes(size - shared.size());
     if (shared.empty()) return rest;
     char* const start = arena;
-    arena = StorePadded(StorePadded(start, shared), rest);
+    // Not StorePadded: the padding of `shared` may be where it is going.
+    if (constexpr size_t kShort = 16; shared.size() <= kShort) {
+      std::memmove(start, shared.data(), kShort);
+    } else {
+      std::memcpy(start, shared.data(), shared.size());
+    }
+    arena = StorePadded(start + shared.size(), rest);
     return {start, static_cast<size_t>(arena - start)};
   }
 
@@ -236,7 +256,7 @@ std::span<const Cell> CellDecoder::Decode() {
     if (Suffix && !cursor.Suffix(format, IsDelta(Encoding), dictionary_)) return {};
     if (!cursor.in.ok()) return {};
     cursor.first = false;
-    *out++ = cursor.cell;
+    CopyByField(cursor.cell, *out++);
   } while (!cursor.in.rest().empty() && out != start + kBatchCells &&
            (!IsDelta(Encoding) || cursor.arena < arena_limit));
 

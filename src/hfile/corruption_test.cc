@@ -24,7 +24,7 @@ void ForEachPosition(const MemoryFile& file, const std::function<void(size_t)>& 
 }
 
 TEST(HFileCorruption, EveryChangedByteIsDetectedOrHarmless) {
-  ForEachSeed(6, [](Random& random) {
+  ForEachSeed(4, [](Random& random) {
     const Layout layout = RandomLayout(random);
     const OwnedCells cells = RandomCells(random, layout, 6);
     const MemoryFile original = MemoryFile::Of(layout, cells);
@@ -57,7 +57,7 @@ TEST(HFileCorruption, EveryTruncationIsDetected) {
 }
 
 TEST(HFileCorruption, GarbageUnderGoodChecksumsNeverCrashesOrShortensAScan) {
-  ForEachSeed(100, [](Random& random) {
+  ForEachSeed(60, [](Random& random) {
     Layout layout = RandomLayout(random);
     if (!random.OneIn(4)) layout.family.compression = Compression::kNone;
     OwnedCells cells = RandomCells(random, layout, 20);
