@@ -1,9 +1,9 @@
 #include "hbulk/inspect.h"
 
 #include <algorithm>
-#include <thread>
 
 #include "base/escape.h"
+#include "base/machine.h"
 #include "base/threads.h"
 #include "hfile/check.h"
 #include "job/hfile_directory.h"
@@ -61,8 +61,7 @@ Result<InspectReport> Inspect(const InspectOptions& options, JobMonitor& monitor
     monitor.BeginPhase("opening", directory.files.size(), JobMonitor::Unit::kFiles);
   }
 
-  const size_t threads =
-      options.threads > 0 ? options.threads : std::max(1U, std::thread::hardware_concurrency());
+  const size_t threads = options.threads > 0 ? options.threads : AvailableCpus();
   TRY(ParallelFor(report.files.size(), threads, [&](size_t i) -> Status {
     TRY(monitor.CheckCancelled());
     Status status = InspectFile(directory, i, options.check, monitor, report.files[i]);
