@@ -77,6 +77,7 @@ Result<std::vector<std::optional<std::string>>> ReadZnodes(const Endpoint& serve
   }
   TRY(socket.Send(requests + Request(paths.size() + 1, kCloseSession, ""), patience));
   std::vector<std::optional<std::string>> contents;
+  contents.reserve(paths.size());
   for (size_t i = 0; i < paths.size(); ++i) {
     contents.push_back(TRY(ParseData(TRY(socket.ReceiveFrame(kMaxReplySize)), i + 1, paths[i])));
   }
