@@ -47,6 +47,13 @@ void AddStaging(CLI::App& app, std::string& staging) {
       ->type_name("URL");
 }
 
+// CLI11 would read an empty value as no value.
+CLI::Option* AddOptionalText(CLI::App& app, const std::string& name,
+                             std::optional<std::string>& value, const std::string& help) {
+  return app.add_option_function<std::string>(
+      name, [&value](const std::string& text) { value = text; }, help);
+}
+
 // Starts a heading in --help.
 void BeginGroup(CLI::App& app, const std::string& name) { app.option_defaults()->group(name); }
 
@@ -67,7 +74,7 @@ void AddCommonFlags(CLI::App& app, ClusterOptions& cluster, Invocation& invocati
 
 void AddTextFlags(CLI::App& app, TextOptions& text) {
   BeginGroup(app, "Text input");
-  app.add_option("--delimiter", text.delimiter,
+  AddOptionalText(app, "--delimiter", text.delimiter,
                  "Any string, \\t or \\xNN; default: tab for .tsv files, else comma")
       ->transform(Punctuation);
   app.add_option("--quote", text.quote, "The quote character, or '' for none; default: \"")
@@ -79,7 +86,7 @@ void AddTextFlags(CLI::App& app, TextOptions& text) {
   app.add_option("--skip-lines", text.skip_lines, "Lines to pass over at the top of each file")
       ->type_name("N");
   app.add_option("--encoding", text.encoding, "Such as utf-16, cp1252 or binary; default: utf-8");
-  app.add_option("--null", text.null, "The unquoted text that stands for NULL");
+  AddOptionalText(app, "--null", text.null, "The unquoted text that stands for NULL");
 }
 
 void AddMappingFlags(CLI::App& app, MappingOptions& mapping) {

@@ -1,0 +1,1 @@
+"""Times hbulk beside its peers. docs/benchmarks.md gives the method."""

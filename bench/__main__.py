@@ -1,0 +1,34 @@
+import argparse
+import tempfile
+from pathlib import Path
+
+from bench.import_cases import CASES, ImportCases
+from bench.measure import Figure
+from bench.workload import BUILD
+from testbed import running_cluster
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("make bench BENCH_ARGS=", description="Times hbulk and peers.")
+    parser.add_argument("--case", action="append", choices=CASES, help="default: all")
+    parser.add_argument("--rows", type=int, default=4_000_000)
+    parser.add_argument("--peer-runs", type=int, default=2, help="of ImportTsv; its best counts")
+    options = parser.parse_args()
+
+    missed = 0
+    with (
+        tempfile.TemporaryDirectory(prefix="bench-", dir=BUILD) as folder,
+        running_cluster(Path(folder) / "cluster") as cluster,
+    ):
+        cases = ImportCases(cluster, Path(folder), options.rows, options.peer_runs)
+        print(Figure.HEADER, flush=True)
+        for name in options.case or CASES:
+            for figure in getattr(cases, name)():
+                print(figure, flush=True)
+                missed += figure.met is False
+    if missed:
+        raise SystemExit(f"targets missed: {missed}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,177 @@
+"""From text to cells: inputs, dialects and mapping. Needs no cluster."""
+
+import json
+import os
+import random
+
+import pytest
+
+from tests.cells import TIME, csv_of, line, lines_of, manifest_of, random_table
+
+CLEAN = "user,city,note\nu2,Oslo,b\nu1,Lima,a\n"
+CELLS = [
+    line("u1", "cf:city", "Lima"),
+    line("u1", "cf:note", "a"),
+    line("u2", "cf:city", "Oslo"),
+    line("u2", "cf:note", "b"),
+]
+NAMED = ["--key", "user", "--family", "cf"]
+
+
+@pytest.fixture
+def cells(hbulk, tmp_path):
+    """Imports `text`, or the named inputs, and returns the scan."""
+
+    def run(text, *flags, inputs=("in.csv",), **options):
+        if text is not None:
+            (tmp_path / inputs[0]).write_bytes(text.encode() if isinstance(text, str) else text)
+        if not any("timestamp" in str(flag) for flag in flags):
+            flags = [*flags, "--timestamp", TIME]
+        hbulk("import", *inputs, "--to", "./out", "--overwrite", *flags, **options)
+        return hbulk("scan", "./out").stdout.splitlines()
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("text", "flags"),
+    [
+        (CLEAN, []),
+        (CLEAN.replace("\n", "\r\n"), []),
+        (CLEAN.replace("\n", "\r"), []),
+        (CLEAN.rstrip(), []),
+        ("\ufeff" + CLEAN, []),
+        ("\n" + CLEAN.replace("\n", "\n\n"), []),
+        ('\ufeff"user","city","note"\n"u2","Oslo","b"\n"u1","Lima","a"', []),
+        (CLEAN.replace("user,city,", " user , city,"), []),
+        ("Report\nof 2020\n" + CLEAN, ["--skip-lines", 2]),
+        (CLEAN.replace(",", ";"), ["--delimiter", ";"]),
+        (CLEAN.replace(",", "\t"), ["--delimiter", "\\t"]),
+        (CLEAN.replace(",", "\x01"), ["--delimiter", "\\x01"]),
+        (CLEAN.replace(",", "<§>"), ["--delimiter", "<§>"]),
+        (CLEAN.replace("Lima", "'Lima'"), ["--quote", "'"]),
+        (CLEAN.encode("utf-16"), ["--encoding", "utf-16"]),
+    ],
+)
+def test_ways_of_saving_a_file_give_the_same_cells(cells, text, flags):
+    assert cells(text, *NAMED, *flags) == CELLS
+
+
+def test_tsv_files_are_split_on_tabs(cells):
+    assert cells(CLEAN.replace(",", "\t"), *NAMED, inputs=["in.TSV"]) == CELLS
+
+
+def test_reads_stdin_and_named_pipes(cells):
+    assert cells(None, *NAMED, inputs=["-"], input=CLEAN) == CELLS
+    assert cells(None, *NAMED, inputs=["/dev/stdin"], input=CLEAN) == CELLS
+
+
+def test_quotes_and_escapes(cells):
+    columns = ["--columns", "HBASE_ROW_KEY,cf:a"]
+    assert cells('k,"a,""b""\nc"', *columns) == [line("k", "cf:a", 'a,"b"\nc')]
+    assert cells('k,"mjj10"', *columns, "--quote", "") == [line("k", "cf:a", '"mjj10"')]
+    assert cells('k,"a\\"b"', *columns, "--escape", "\\") == [line("k", "cf:a", 'a"b')]
+
+
+def test_text_is_stored_as_utf8_unless_binary(cells):
+    text = "user,city\nu,Zürich\n".encode("cp1252")
+    assert cells(text, *NAMED, "--encoding", "cp1252") == [line("u", "cf:city", "Zürich")]
+    assert cells(text, *NAMED, "--encoding", "binary") == [line("u", "cf:city", b"Z\xfcrich")]
+
+
+def test_headers_are_matched_per_file_by_name(cells, tmp_path):
+    (tmp_path / "in/day=2").mkdir(parents=True)
+    (tmp_path / "in/a.csv").write_text("user,city,note\nu2,Oslo,b\n")
+    (tmp_path / "in/day=2/b.csv").write_text("note,user\na,u1\n")
+    (tmp_path / "in/day=2/c.csv").write_text("city,user\nLima,u1\n")
+    (tmp_path / "in/empty.csv").touch()
+    (tmp_path / "in/_SUCCESS").write_text("not data")
+    assert cells(None, *NAMED, inputs=["in"]) == CELLS
+    assert cells(None, *NAMED, inputs=["in/*/?.csv", "in/a.csv"]) == CELLS
+
+
+def test_columns_notation(cells):
+    columns = ["--columns", "-,b:x:y,HBASE_ROW_KEY,a,b:"]
+    expected = [line("k", "a:", "3"), line("k", "b:", ""), line("k", "b:x:y", "2")]
+    assert cells("1,2,k,3,\n", *columns) == expected
+    assert cells("a,b,c,d,e\n1,2,k,3,\n", *columns, "--header") == expected
+    assert cells(CLEAN, "--columns", "user,city,note", "--header", *NAMED) == CELLS
+
+
+def test_header_may_name_families(cells):
+    assert cells("user,m:price,city\nu,1,Lima\n", *NAMED) == [
+        line("u", "cf:city", "Lima"),
+        line("u", "m:price", "1"),
+    ]
+
+
+def test_timestamps_make_versions_newest_first(cells):
+    text = "user,at,a,b\nu,5,old,x\nu,1970-01-01T00:00:01Z,new,y\nu,7,mid,z\n"
+    assert cells(text, *NAMED, "--timestamp-column", "at") == [
+        line("u", column, value, time)
+        for column, values in [("cf:a", ["new", "mid", "old"]), ("cf:b", "yzx")]
+        for value, time in zip(values, [1000, 7, 5], strict=True)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("nulls", "expected"),
+    [
+        ("delete", [line("u", "cf:a", "", kind="DeleteColumn")]),
+        ("empty", [line("u", "cf:a", "")]),
+        ("skip", []),
+    ],
+)
+def test_only_an_unquoted_marker_is_null(cells, nulls, expected):
+    assert cells('user,a,b,c\nu,\\N,"\\N",\n', *NAMED, "--null", "\\N", "--nulls", nulls) == [
+        *expected,
+        line("u", "cf:b", "\\N"),
+        line("u", "cf:c", ""),
+    ]
+
+
+def test_empty_field_can_be_null(cells):
+    assert cells('user,a,b\nu,,""\n', *NAMED, "--null", "", "--nulls", "skip") == [
+        line("u", "cf:b", "")
+    ]
+
+
+@pytest.mark.parametrize(("threads", "regions"), [(1, 1), (2, 7), (5, 1)])
+def test_large_awkward_file_is_read_exactly(cells, tmp_path, threads, regions):
+    table = random_table(threads, 30_000, ["b:x", "a:y", "a:x"])
+    flags = ["--key", "key", "--encoding", "binary", "--threads", threads, "--regions", regions]
+    assert cells(csv_of(table), *flags, "--block-encoding", "fast_diff") == lines_of(table)
+    assert len(manifest_of(tmp_path / "out")) == 2 * regions
+
+
+def test_files_follow_splits_and_roll_between_rows(cells, hbulk, tmp_path):
+    draw = random.Random(1)
+    table = {b"%05d" % i: {f"cf:{q}": draw.randbytes(200) for q in "abc"} for i in range(9000)}
+    flags = ["--splits", "03000,zzz,\\x30\\x36", "--max-file-size", "500K", "--block-size", "4K"]
+    assert cells(csv_of(table), "--key", "key", "--encoding", "binary", *flags) == lines_of(table)
+    files = manifest_of(tmp_path / "out")
+    assert len(files) == 15  # Each region holds 2.1 MB.
+    assert all(file["size"] < 510 * 1024 and file["cells"] % 3 == 0 for file in files)
+    assert {"00000", "03000", "06000"} < {file["first_row"] for file in files}
+    hbulk("inspect", "./out", "--check")
+
+
+def test_summary_and_report_account_for_every_record(hbulk, tmp_path):
+    (tmp_path / "in.csv").write_text(CLEAN + "u1,Lima,a\nu3\n")
+    flags = ["--rejects", "bad.csv", "--report", "report.json"]
+    result = hbulk("import", "in.csv", "--to", "./out", *NAMED, *flags)
+    report = json.loads((tmp_path / "report.json").read_text())
+    counts = [report[f"records_{kind}"] for kind in ["read", "written", "rejected", "merged"]]
+    assert counts == [4, 2, 1, 1]
+    assert (report["rows"], report["cells"], report["exit_code"]) == (2, 4, 0)
+    assert f"Imported 2 records into file://{tmp_path}/out" in result.stderr
+    assert result.stdout == ""
+    assert hbulk("import", "in.csv", "--to", "./quiet", *NAMED, *flags, "--quiet").stderr == ""
+
+
+def test_default_timestamp_is_the_start_of_the_job(hbulk, tmp_path):
+    (tmp_path / "in.csv").write_text(CLEAN)
+    report = json.loads(hbulk("import", "in.csv", "--to", "./out", *NAMED, "--report", "-").stdout)
+    times = {int(cell.split("\t")[3]) for cell in hbulk("scan", "./out").stdout.splitlines()}
+    assert times == {report["timestamp"]}
+    assert abs(report["timestamp"] / 1000 - os.path.getmtime(tmp_path / "in.csv")) < 600
