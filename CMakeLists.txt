@@ -45,8 +45,9 @@ hbulk_module(hfile USES fs PRIVATE libdeflate::libdeflate_shared Snappy::snappy
              zstd::libzstd_shared ${ISAL_LIBRARY} ${LZ4_LIBRARY})
 hbulk_module(text USES fs PRIVATE hwy::hwy ${ICONV_LIBRARY})
 hbulk_module(sort USES fs PUBLIC hwy::hwy_contrib PRIVATE ${ISAL_LIBRARY} ${LZ4_LIBRARY})
+hbulk_module(snapshot USES hfile)
 hbulk_module(cluster USES conf)
-hbulk_module(job USES cluster hfile sort text
+hbulk_module(job USES cluster snapshot sort text
              PRIVATE nlohmann_json::nlohmann_json simdutf::simdutf ${XXHASH_LIBRARY})
 hbulk_module(cli USES job PUBLIC nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
 

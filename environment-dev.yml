@@ -9,6 +9,7 @@ dependencies:
   - maven=3.9
   - mypy=1.20
   - openjdk=17
+  - pyarrow=24
   - pytest=9
   - python=3.12
   - python-duckdb=1.5

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,6 +26,8 @@ enum class BlockEncoding : uint8_t {
 
 enum class BloomType : uint8_t { kNone, kRow, kRowCol, kRowPrefix };
 
+enum class KeepDeleted : uint8_t { kNo, kYes, kUntilTtl };
+
 // HBase's names, such as "FAST_DIFF". Parsing ignores case; its error lists the choices.
 std::string_view NameOf(Compression compression);
 std::string_view NameOf(BlockEncoding encoding);
@@ -43,6 +46,13 @@ struct FamilySettings {
   uint32_t block_size = 64 * kKiB;
   uint32_t max_versions = 1;
   bool encrypted = false;
+
+  // These matter only to reading.
+  uint32_t min_versions = 0;
+  std::optional<int64_t> ttl_millis;
+  KeepDeleted keep_deleted = KeepDeleted::kNo;
+  bool new_version_behavior = false;
+  bool mob = false;
 };
 
 // Fails, as kUsage, for a name that HBase would refuse or that cannot name a directory.

@@ -1,0 +1,35 @@
+// What to read, and which of its cells. docs/scan.md explains each option under its flag's name.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "hbulk/cluster_options.h"
+
+namespace hbulk {
+
+struct SourceOptions {
+  // "orders" is a live table, "@nightly" a snapshot, and anything with a slash a path of HFiles.
+  std::string name;
+  std::string root;           // HBase's root, to read a snapshot with no cluster running.
+  std::string keep_snapshot;  // For a live table: give its snapshot this name, and keep it.
+  ClusterOptions cluster;
+};
+
+// Each as typed on the command line, where \xNN is a byte.
+struct SelectionOptions {
+  std::vector<std::string> ranges;  // "START,STOP", half-open; either may be empty.
+  std::string ranges_from;          // A file of such lines.
+  std::vector<std::string> prefixes;
+  size_t salt_buckets = 0;
+  std::string select;      // "cf:a,cf:b,other": columns and whole families.
+  std::string time_range;  // "FROM,TO", half-open; either may be empty.
+  uint32_t versions = 0;   // Default: the newest, or all if `raw` or the source is a path.
+  bool raw = false;
+  std::optional<uint64_t> limit;  // In rows.
+};
+
+}  // namespace hbulk

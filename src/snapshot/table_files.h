@@ -1,0 +1,52 @@
+// The files that hold a table's cells at one moment, whether a snapshot or a directory names them.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/table.h"
+#include "fs/location.h"
+#include "hfile/reader.h"
+
+namespace hbulk::snapshot {
+
+// An HFile, or after a split or merge one side of it.
+struct StoreFile {
+  enum class Half : uint8_t {
+    kWhole,
+    kTop,     // From `split_row` on.
+    kBottom,  // Before it.
+  };
+
+  std::string name;              // As its region lists it; a bulk load's holds _SeqId_N_.
+  std::vector<Location> places;  // Where the HFile may be, in the order in which it moves.
+  uint64_t size = 0;             // Of the whole HFile; zero if it is not recorded.
+  Half half = Half::kWhole;
+  std::string split_row;
+};
+
+struct RegionFiles {
+  std::string name;
+  std::string start_row;
+  std::string stop_row;                        // Empty for the last region.
+  std::vector<std::vector<StoreFile>> stores;  // One for each of the descriptor's families.
+};
+
+struct TableFiles {
+  TableDescriptor descriptor;
+  std::vector<RegionFiles> regions;  // In row order; they tile the key space.
+  std::optional<Location> root;      // HBase's root; a directory of HFiles has none.
+};
+
+// The reader follows the file if it moves. Fails, naming the places tried, if it is in none, and
+// if its length is not the recorded one.
+Result<hfile::Reader> OpenStoreFile(const StoreFile& file);
+
+// The MOB file that a reference cell names. `owner` is the table in the cell's tag, if it has one.
+Result<StoreFile> FindMobFile(const TableFiles& table, std::string_view family,
+                              std::string_view owner, std::string_view name);
+
+}  // namespace hbulk::snapshot
