@@ -8,6 +8,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 add_link_options(LINKER:--as-needed)
 
+find_package(BZip2 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(CURL REQUIRED)
 find_package(fmt REQUIRED)
@@ -41,7 +42,7 @@ include(cmake/Modules.cmake)
 hbulk_module(base PUBLIC fmt::fmt Threads::Threads PRIVATE simdutf::simdutf)
 hbulk_module(conf USES base PRIVATE pugixml::pugixml)
 hbulk_module(fs USES conf PRIVATE CURL::libcurl nlohmann_json::nlohmann_json)
-hbulk_module(hfile USES fs PRIVATE libdeflate::libdeflate_shared Snappy::snappy
+hbulk_module(hfile USES fs PRIVATE BZip2::BZip2 libdeflate::libdeflate_shared Snappy::snappy
              zstd::libzstd_shared ${ISAL_LIBRARY} ${LZ4_LIBRARY})
 hbulk_module(text USES fs PRIVATE hwy::hwy ${ICONV_LIBRARY})
 hbulk_module(sort USES fs PUBLIC hwy::hwy_contrib PRIVATE ${ISAL_LIBRARY} ${LZ4_LIBRARY})
