@@ -8,6 +8,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 add_link_options(LINKER:--as-needed)
 
+find_package(Arrow REQUIRED)
 find_package(BZip2 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(CURL REQUIRED)
@@ -16,6 +17,8 @@ find_package(GTest REQUIRED)
 find_package(hwy REQUIRED)
 find_package(libdeflate REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(OpenSSL REQUIRED)
+find_package(Parquet REQUIRED)
 find_package(protobuf CONFIG REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(simdutf REQUIRED)
@@ -46,13 +49,22 @@ hbulk_module(hfile USES fs PRIVATE BZip2::BZip2 libdeflate::libdeflate_shared Sn
              zstd::libzstd_shared ${ISAL_LIBRARY} ${LZ4_LIBRARY})
 hbulk_module(text USES fs PRIVATE hwy::hwy ${ICONV_LIBRARY})
 hbulk_module(sort USES fs PUBLIC hwy::hwy_contrib PRIVATE ${ISAL_LIBRARY} ${LZ4_LIBRARY})
-hbulk_module(snapshot USES hfile)
-hbulk_module(cluster USES conf)
-hbulk_module(job USES cluster snapshot sort text
+hbulk_module(schema USES conf)
+hbulk_module(snapshot USES hfile schema PRIVATE OpenSSL::Crypto)
+hbulk_module(cluster USES schema)
+hbulk_module(output USES base PRIVATE simdutf::simdutf)
+hbulk_module(job USES cluster output snapshot sort text
              PRIVATE nlohmann_json::nlohmann_json simdutf::simdutf ${XXHASH_LIBRARY})
 hbulk_module(cli USES job PUBLIC nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
 
+# Loaded on demand, so that only Parquet and Arrow output pay for libarrow's start-up and memory.
+file(GLOB arrow_sources CONFIGURE_DEPENDS src/arrow/*.cc)
+add_library(hbulk-arrow MODULE ${arrow_sources})
+set_target_properties(hbulk-arrow PROPERTIES PREFIX "")
+target_link_libraries(hbulk-arrow PRIVATE hbulk_base hbulk_warnings Parquet::parquet_shared)
+
 add_executable(hbulk src/cli/main.cc)
+add_dependencies(hbulk hbulk-arrow)
 target_link_libraries(hbulk PRIVATE hbulk_cli hbulk_warnings)
 set_source_files_properties(src/cli/arguments.cc PROPERTIES COMPILE_OPTIONS -O1
                             COMPILE_DEFINITIONS HBULK_VERSION="${PROJECT_VERSION}")

@@ -22,6 +22,7 @@ dependencies:
   - libprotobuf=6.33
   - lz4-c=1.10
   - nlohmann_json=3.12
+  - openssl=3
   - pugixml=1.15
   - simdutf=8.2
   - snappy=1.2

@@ -24,7 +24,7 @@ function(hbulk_module name)
                       PROTOC_OUT_DIR ${generated})
     target_include_directories(hbulk_${name}_proto SYSTEM PUBLIC ${generated})
     target_compile_options(hbulk_${name}_proto PRIVATE -O1 -w)
-    target_link_libraries(hbulk_${name}_proto PUBLIC protobuf::libprotobuf-lite)
+    target_link_libraries(hbulk_${name}_proto PUBLIC protobuf::libprotobuf-lite ${arg_USES})
     target_link_libraries(hbulk_${name} PUBLIC hbulk_${name}_proto)
   endif()
 

@@ -12,6 +12,7 @@
 namespace hbulk {
 namespace {
 
+constexpr std::string_view kMasterService = "MasterService";
 constexpr std::string_view kRegionService = "ClientService";
 constexpr std::string_view kMetaRegion = "hbase:meta,,1";
 constexpr uint32_t kMetaPageRows = 1000;
@@ -27,6 +28,19 @@ wire::TableCall About(const TableName& table) {
   wire::TableCall call;
   *call.mutable_table() = ToWire(table);
   return call;
+}
+
+// The nonce makes a repeated call return the first one's procedure.
+void SetNonce(auto& call) {
+  std::random_device device;
+  std::uniform_int_distribution<uint64_t> nonzero(1);
+  call.set_nonce_group(nonzero(device));
+  call.set_nonce(nonzero(device));
+}
+
+Failure StillAtIt(const Patience& patience) {
+  return Fail(ErrorCode::kRemote, "the master is still at it after {:g} s", patience.retry_seconds)
+      .Advise("Run the command again once the table's regions are open.");
 }
 
 Result<double> GetSeconds(const Configuration& conf, std::string_view key, int64_t default_millis) {
@@ -78,7 +92,7 @@ Status Cluster::CallOnce(const Landmark& landmark, RpcMethod method, const Messa
 Status Cluster::CallMaster(std::string_view method, const Message& request, Message& reply,
                            const Patience& patience) {
   return Retry(patience, [&] {
-    return CallOnce(kMaster, {"MasterService", method}, request, reply, patience);
+    return CallOnce(kMaster, {kMasterService, method}, request, reply, patience);
   });
 }
 
@@ -136,11 +150,7 @@ Status Cluster::CreateTable(const TableDescriptor& table,
   wire::CreateCall call;
   *call.mutable_schema() = ToWire(table);
   for (const std::string& row : split_rows) call.add_split_rows(row);
-  // The nonce makes a repeated call return the first one's procedure.
-  std::random_device device;
-  std::uniform_int_distribution<uint64_t> nonzero(1);
-  call.set_nonce_group(nonzero(device));
-  call.set_nonce(nonzero(device));
+  SetNonce(call);
   wire::Procedure procedure;
   Status status = CallMaster("CreateTable", call, procedure, patience).and_then([&] {
     return AwaitProcedure(procedure, patience);
@@ -156,16 +166,69 @@ Status Cluster::AwaitProcedure(const Message& procedure, const Patience& patienc
   for (const Backoff backoff(patience);;) {
     TRY(CallMaster("getProcedureResult", procedure, reply, patience));
     if (reply.state() != kRunning) break;
-    if (!TRY(backoff.Pause())) {
-      return Fail(ErrorCode::kRemote, "the master is still at it after {:g} s",
-                  patience.retry_seconds)
-          .Advise("Run the command again once the table's regions are open.");
-    }
+    if (!TRY(backoff.Pause())) return StillAtIt(patience);
   }
   if (reply.state() != kFinished) return Fail(ErrorCode::kRemote, "the master forgot the request");
   if (!reply.has_failure()) return {};
   const auto& exception = reply.failure().exception();
   return FailWithJavaException(exception.java_class(), exception.text());
+}
+
+Result<std::vector<TableName>> Cluster::Tables(const Patience& patience) {
+  wire::TableList reply;
+  TRY(CallMaster("GetTableNames", wire::Nothing(), reply, patience));
+  std::vector<TableName> tables;
+  for (const wire::Table& table : reply.tables()) tables.push_back(FromWire(table));
+  std::ranges::sort(tables, {}, &TableName::ToString);
+  return tables;
+}
+
+Result<std::vector<SnapshotInfo>> Cluster::Snapshots(const Patience& patience) {
+  wire::SnapshotList reply;
+  TRY(CallMaster("GetCompletedSnapshots", wire::Nothing(), reply, patience));
+  std::vector<SnapshotInfo> snapshots;
+  for (const wire::SnapshotInfo& info : reply.snapshots()) snapshots.push_back(FromWire(info));
+  std::ranges::sort(snapshots, {}, &SnapshotInfo::name);
+  return snapshots;
+}
+
+Status Cluster::TakeSnapshot(const SnapshotInfo& snapshot, const Patience& patience) {
+  wire::SnapshotCall call;
+  *call.mutable_snapshot() = ToWire(snapshot);
+  Patience to_the_end = patience;
+  to_the_end.monitor = nullptr;
+  wire::SnapshotStarted started;
+  SetNonce(call);
+  TRY(Retry(patience, [&] {
+    Status status = CallOnce(kMaster, {kMasterService, "Snapshot"}, call, started, to_the_end);
+    if (!status && status.error().message.contains("already running another snapshot")) {
+      status.error().code = ErrorCode::kIo;
+      SetNonce(call);  // The master remembers a refusal under the old one.
+    }
+    return status;
+  }));
+  to_the_end.retry_seconds =
+      std::max(patience.retry_seconds, static_cast<double>(started.timeout_millis()) / 1000);
+  if (!started.has_procedure()) return AwaitSnapshot(call, to_the_end);
+  wire::Procedure procedure;
+  procedure.set_id(started.procedure());
+  return AwaitProcedure(procedure, to_the_end);
+}
+
+Status Cluster::AwaitSnapshot(const Message& call, const Patience& patience) {
+  wire::SnapshotProgress progress;
+  for (const Backoff backoff(patience);;) {
+    TRY(CallMaster("IsSnapshotDone", call, progress, patience));
+    if (progress.done()) return {};
+    if (!TRY(backoff.Pause())) return StillAtIt(patience);
+  }
+}
+
+Status Cluster::DeleteSnapshot(const std::string& name, const Patience& patience) {
+  wire::SnapshotCall call;
+  call.mutable_snapshot()->set_name(name);
+  wire::Nothing reply;
+  return CallMaster("DeleteSnapshot", call, reply, patience);
 }
 
 Status Cluster::WithAnyRegion(const TableName& table, const Patience& patience,

@@ -10,8 +10,9 @@
 #include "cluster/region.h"
 #include "cluster/registry.h"
 #include "cluster/rpc_client.h"
-#include "cluster/schema.h"
 #include "conf/configuration.h"
+#include "schema/schema.h"
+#include "schema/snapshot_info.h"
 
 namespace hbulk {
 
@@ -51,6 +52,15 @@ class Cluster {
   Status CreateTable(const TableDescriptor& table, const std::vector<std::string>& split_rows,
                      const Patience& patience);
 
+  // Both sorted by name. HBase's own tables are left out.
+  Result<std::vector<TableName>> Tables(const Patience& patience);
+  Result<std::vector<SnapshotInfo>> Snapshots(const Patience& patience);
+
+  // Flushes the table, if enabled, and returns once the snapshot is complete. HBase cannot abandon
+  // one, so a cancellation ends only the wait for its turn.
+  Status TakeSnapshot(const SnapshotInfo& snapshot, const Patience& patience);
+  Status DeleteSnapshot(const std::string& name, const Patience& patience);
+
   // Returns the token: the URL of a new directory, through which files pass on their way in.
   Result<std::string> PrepareBulkLoad(const TableName& table, const Patience& patience);
 
@@ -78,6 +88,7 @@ class Cluster {
   Status CallMaster(std::string_view method, const Message& request, Message& reply,
                     const Patience& patience);
   Status AwaitProcedure(const Message& procedure, const Patience& patience);
+  Status AwaitSnapshot(const Message& call, const Patience& patience);
   Result<std::vector<Region>> ScanMeta(const TableName& table, const Patience& patience);
   Status WithAnyRegion(const TableName& table, const Patience& patience,
                        const std::function<Status(const Region&)>& call);

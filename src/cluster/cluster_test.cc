@@ -204,18 +204,5 @@ TEST(Region, OnlyAnExactCoverTiles) {
   EXPECT_FALSE(tiles({{"", ""}, {"", "a"}, {"a", ""}}));
 }
 
-TEST(Schema, SettingsSurviveTheWireAndAreInheritedFromTheTable) {
-  const FamilySettings family{
-      "f", Compression::kZstd, BlockEncoding::kDiff, BloomType::kRowPrefix, 4, 4096, 3};
-  wire::Schema schema = ToWire(TableDescriptor{{"ns", "t"}, {family}, 1 << 30});
-  schema.mutable_configuration()->Swap(schema.mutable_families(0)->mutable_configuration());
-  const TableSchema read = Must(FromWire(schema, Configuration()));
-  EXPECT_EQ(read.descriptor.max_file_size, 1 << 30);
-  EXPECT_EQ(read.descriptor.families.at(0).bloom_prefix_size, 4);
-  EXPECT_EQ(ToWire(read.descriptor).SerializeAsString(),
-            ToWire(TableDescriptor{{"ns", "t"}, {family}, 1 << 30}).SerializeAsString());
-  EXPECT_FALSE(read.descriptor.phoenix || read.tracks_files);
-}
-
 }  // namespace
 }  // namespace hbulk

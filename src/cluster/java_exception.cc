@@ -31,7 +31,7 @@ Failure FailWithJavaException(std::string_view java_class, std::string_view text
   }
   if (name == "AccessDeniedException") {
     return Fail(ErrorCode::kRemote, "{}", said)
-        .Advise("Have CREATE on the table granted to {}, or set HADOOP_USER_NAME.",
+        .Advise("Have that permission granted to {}, or set HADOOP_USER_NAME.",
                 Printable(UserName()));
   }
   if (name == "NamespaceNotFoundException") {

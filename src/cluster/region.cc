@@ -4,6 +4,7 @@
 
 #include "base/escape.h"
 #include "cluster/hbase.pb.h"
+#include "schema/tiling.h"
 
 namespace hbulk {
 
@@ -30,16 +31,9 @@ Result<std::optional<Region>> ParseMetaRow(const wire::Row& row) {
 }
 
 Status CheckTiling(std::span<const Region> regions) {
-  std::string_view next_row;
-  for (const Region& region : regions) {
-    if (region.start_row != next_row) break;
-    const bool endless = region.end_row.empty();
-    if (endless && &region == &regions.back()) return {};
-    if (region.end_row <= region.start_row) break;
-    next_row = region.end_row;
-  }
-  return Fail(ErrorCode::kIo, "hbase:meta has a hole or an overlap at row \"{}\"",
-              ToBinary(next_row))
+  const auto row = FindUntiledRow(regions, &Region::end_row);
+  if (!row) return {};
+  return Fail(ErrorCode::kIo, "hbase:meta has a hole or an overlap at row \"{}\"", ToBinary(*row))
       .Advise("If that lasts, see the master's HBCK report.");
 }
 

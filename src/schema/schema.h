@@ -1,6 +1,10 @@
 // Table descriptors, to and from the wire.
 #pragma once
 
+#include <string>
+#include <string_view>
+#include <vector>
+
 #include "base/table.h"
 
 namespace hbulk {
@@ -21,7 +25,16 @@ struct TableSchema {
 
 // `conf` supplies the settings that a table may leave to the cluster.
 Result<TableSchema> FromWire(const wire::Schema& schema, const Configuration& conf);
+TableName FromWire(const wire::Table& table);
 wire::Schema ToWire(const TableDescriptor& table);
 wire::Table ToWire(const TableName& name);
+
+struct FamilyAttribute {
+  std::string_view key;
+  std::string value;
+};
+
+// As HBase stores them. Those that matter only to reading are left out while at their defaults.
+std::vector<FamilyAttribute> AttributesOf(const FamilySettings& family);
 
 }  // namespace hbulk
