@@ -2,17 +2,21 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from bench.import_cases import CASES, ImportCases
+from bench import import_cases, scan_cases
 from bench.measure import Figure
 from bench.workload import BUILD
 from testbed import running_cluster
+
+CASES = import_cases.CASES + scan_cases.CASES
 
 
 def main() -> None:
     parser = argparse.ArgumentParser("make bench BENCH_ARGS=", description="Times hbulk and peers.")
     parser.add_argument("--case", action="append", choices=CASES, help="default: all")
     parser.add_argument("--rows", type=int, default=4_000_000)
-    parser.add_argument("--peer-runs", type=int, default=2, help="of ImportTsv; its best counts")
+    parser.add_argument(
+        "--peer-runs", type=int, default=2, help="of each Java peer; its best counts"
+    )
     options = parser.parse_args()
 
     missed = 0
@@ -20,10 +24,11 @@ def main() -> None:
         tempfile.TemporaryDirectory(prefix="bench-", dir=BUILD) as folder,
         running_cluster(Path(folder) / "cluster") as cluster,
     ):
-        cases = ImportCases(cluster, Path(folder), options.rows, options.peer_runs)
+        imports = import_cases.ImportCases(cluster, Path(folder), options.rows, options.peer_runs)
+        scans = scan_cases.ScanCases(imports)
         print(Figure.HEADER, flush=True)
         for name in options.case or CASES:
-            for figure in getattr(cases, name)():
+            for figure in getattr(scans if name in scan_cases.CASES else imports, name)():
                 print(figure, flush=True)
                 missed += figure.met is False
     if missed:

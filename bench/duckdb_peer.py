@@ -3,6 +3,7 @@
 sort CSV PARQUET NAMES   prints the seconds that the query takes, without start-up
 digest-parquet PARQUET   prints a count and an order-free checksum of the cells
 digest-cells             the same for `hbulk scan` on stdin
+digest-rows FILES        the same for the rows of Parquet, CSV or JSONL files
 """
 
 import sys
@@ -36,6 +37,12 @@ def main() -> None:
             cells = "read_csv('/dev/stdin', columns=?, delim='\t', auto_detect=false)"
             columns = dict.fromkeys(fields, "VARCHAR")
             print(duckdb.execute(f"{DIGEST} {cells}", [columns]).fetchall())
+        case ["digest-rows", path]:
+            reader = {"parquet": "parquet(?)", "csv": "csv(?, all_varchar=true)"}.get(
+                path.rsplit(".", 1)[1], "json(?, dateformat='none', timestampformat='none')"
+            )
+            query = f"SELECT count(*), sum(hash(*COLUMNS(*))) FROM read_{reader}"
+            print(duckdb.execute(query, [path]).fetchall())
         case _:
             raise SystemExit(__doc__)
 

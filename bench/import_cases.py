@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from bench.measure import Figure, Run, best, median, repeat, require_same, run, speedup
+from bench.measure import Figure, Run, best, median, peak_figure, repeat, require_same, run, speedup
 from bench.workload import HBULK, TABLE, Workload
 from testbed import Cluster
 
@@ -149,8 +149,7 @@ class ImportCases:
 
         case = "Ten times the rows, `--memory 256M`"
         yield speedup(case, median(runs), "ten runs in memory", 10 * in_memory, 0.5)
-        peak = max(each.peak_bytes for each in runs) / 2**20
-        yield Figure("The same, peak RSS", f"{peak:.0f} MB", "", "", "256 MB", peak <= 256)
+        yield peak_figure("The same, peak RSS", runs)
 
     def tiny(self) -> Iterator[Figure]:
         work = self.workload("events", 4)

@@ -80,3 +80,8 @@ def speedup(case: str, ours: float, peer: str, theirs: float, target: float | No
 def require_same(what: str, ours: object, theirs: object) -> None:
     if ours != theirs:
         raise SystemExit(f"{what}: the outputs differ: {ours} and {theirs}")
+
+
+def peak_figure(case: str, runs: Sequence[Run]) -> Figure:
+    peak = max(each.peak_bytes for each in runs) / 2**20
+    return Figure(case, f"{peak:.0f} MB", "", "", "256 MB", peak <= 256)
