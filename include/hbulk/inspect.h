@@ -1,23 +1,22 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
-#include "hbulk/cluster_options.h"
 #include "hbulk/error.h"
 #include "hbulk/monitor.h"
+#include "hbulk/source.h"
 
 namespace hbulk {
 
 struct InspectOptions {
-  // One HFile, or a directory of family/hfile. A path needs a slash.
-  std::string source;
-  ClusterOptions cluster;
-  bool check = false;  // Read each file whole, and verify all that HBase relies on.
-  size_t threads = 0;  // Zero is one for each core.
+  SourceOptions source;  // With no name, tables and snapshots are listed.
+  bool check = false;    // Read each file whole, and verify all that HBase relies on.
+  size_t threads = 0;    // Zero is one for each core.
 };
 
 // All text that comes from a file is escaped, and safe to print.
@@ -43,10 +42,53 @@ struct InspectedFile {
   std::vector<Property> file_info;
 };
 
+struct InspectedSnapshot {
+  std::string name;
+  std::string table;
+  int64_t created_millis = 0;
+  std::optional<int64_t> expires_millis;
+  bool expired = false;
+  std::optional<Error> fault;  // In a listing: why only its name is known.
+};
+
+struct InspectedTable {
+  struct Family {
+    std::string name;
+    std::map<std::string, std::string> settings;  // Under HBase's names.
+    uint64_t files = 0;
+    uint64_t size = 0;
+  };
+
+  // Regions that share an HFile after a split each count an equal part of its size.
+  struct Region {
+    std::string name;
+    std::string start_row;
+    std::string stop_row;
+    uint64_t files = 0;
+    uint64_t size = 0;
+  };
+
+  std::string name;
+  bool phoenix = false;
+  std::optional<InspectedSnapshot> snapshot;  // Empty for a live table.
+  std::vector<Family> families;
+  std::vector<Region> regions;  // In row order.
+  uint64_t mob_files = 0;       // These belong to no region.
+  uint64_t mob_size = 0;
+};
+
+struct InspectedListing {
+  std::vector<std::string> tables;
+  std::vector<InspectedSnapshot> snapshots;
+};
+
 struct InspectReport {
   std::string source_url;
   bool checked = false;
+  // Those of a path. A table's are here only if checked, with just their URL, size and fault.
   std::vector<InspectedFile> files;
+  std::optional<InspectedTable> table;      // For a table or snapshot.
+  std::optional<InspectedListing> listing;  // For no source.
 
   size_t CountFaults() const;
 };

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/strings.h"
+#include "cli/inspect_table_output.h"
 
 namespace hbulk {
 namespace {
@@ -44,7 +45,7 @@ std::string FileText(const InspectedFile& file, bool checked) {
   }
   if (file.fault) {
     line("FAULT", file.fault->message);
-    if (!file.fault->advice.empty()) line("", file.fault->advice);
+    for (const std::string_view advice : Split(file.fault->advice, '\n')) line("", advice);
   } else if (checked) {
     line("check", "passed");
   }
@@ -73,9 +74,15 @@ nlohmann::ordered_json FileJson(const InspectedFile& file) {
   return json;
 }
 
-}  // namespace
+// Ends the line of totals.
+std::string Verdict(const InspectReport& report) {
+  if (const size_t faults = report.CountFaults(); faults > 0) {
+    return fmt::format("; {} with a fault\n", Counted(faults, "file"));
+  }
+  return report.checked ? "; all checks passed\n" : "\n";
+}
 
-std::string InspectText(const InspectReport& report) {
+std::string PathText(const InspectReport& report) {
   std::string text;
   uint64_t cells = 0;
   uint64_t size = 0;
@@ -84,21 +91,36 @@ std::string InspectText(const InspectReport& report) {
     cells += file.cells;
     size += file.size;
   }
-  text += fmt::format("{}, {}, {}", Counted(report.files.size(), "file"), Counted(cells, "cell"),
-                      FormatSize(size));
-  if (const size_t faults = report.CountFaults(); faults > 0) {
-    return fmt::format("{}; {} with a fault\n", text, Counted(faults, "file"));
+  return text + fmt::format("{}, {}, {}{}", Counted(report.files.size(), "file"),
+                            Counted(cells, "cell"), FormatSize(size), Verdict(report));
+}
+
+// A table has too many files to show any but the faulty.
+std::string TableCheckText(const InspectReport& report) {
+  if (!report.checked) return "";
+  std::string text = "\n";
+  for (const InspectedFile& file : report.files) {
+    if (file.fault) text += FileText(file, report.checked) + "\n";
   }
-  return text + (report.checked ? "; all checks passed\n" : "\n");
+  return text + fmt::format("{} read{}", Counted(report.files.size(), "HFile"), Verdict(report));
+}
+
+}  // namespace
+
+std::string InspectText(const InspectReport& report) {
+  if (report.listing) return ListingText(*report.listing);
+  if (report.table) return TableText(*report.table, report.source_url) + TableCheckText(report);
+  return PathText(report);
 }
 
 nlohmann::ordered_json InspectJson(const InspectReport& report) {
-  auto files = nlohmann::ordered_json::array();
+  if (report.listing) return ListingJson(*report.listing);
+  nlohmann::ordered_json json = {
+      {"source", report.source_url}, {"checked", report.checked}, {"faults", report.CountFaults()}};
+  if (report.table) json.update(TableJson(*report.table));
+  auto& files = json["files"] = nlohmann::ordered_json::array();
   for (const InspectedFile& file : report.files) files.push_back(FileJson(file));
-  return {{"source", report.source_url},
-          {"checked", report.checked},
-          {"faults", report.CountFaults()},
-          {"files", std::move(files)}};
+  return json;
 }
 
 }  // namespace hbulk

@@ -8,7 +8,7 @@
 
 namespace hbulk {
 
-// A paragraph for each file, with its fault if it has one, and a line of totals.
+// For a path, a paragraph on each file; for a table, its families, regions and faulty files.
 std::string InspectText(const InspectReport& report);
 
 // The same facts, for --report.

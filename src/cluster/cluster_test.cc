@@ -46,6 +46,7 @@ class ClusterTest : public testing::Test {
   struct Answer {
     std::string message;
     std::string exception;
+    std::string text;
     bool hang_up = false;
   };
 
@@ -84,7 +85,10 @@ class ClusterTest : public testing::Test {
       if (answer.hang_up) return;
       wire::ReplyHeader header;
       header.set_id(call.id());
-      if (!answer.exception.empty()) header.mutable_exception()->set_java_class(answer.exception);
+      if (!answer.exception.empty()) {
+        header.mutable_exception()->set_java_class(answer.exception);
+        header.mutable_exception()->set_trace(answer.text);
+      }
       peer.Write(Framed(Delimited(header.SerializeAsString()) + Delimited(answer.message)));
     }
   }
@@ -128,6 +132,21 @@ TEST_F(ClusterTest, OnlyFailuresThatPassAreRetried) {
   const auto cluster = Must(Connect());
   EXPECT_THAT(ErrorText(cluster->IsEnabled(table_, cluster->Brief())), HasSubstr("granted"));
   EXPECT_EQ(calls_, 3);
+}
+
+// As a master before 2.6 does it: no procedure, and one snapshot of a table at a time.
+TEST_F(ClusterTest, ASnapshotWaitsItsTurnAndOnceBegunOutlastsACancellation) {
+  answer_ = [&](int call, std::string_view) {
+    if (call == 0)
+      return Answer{.exception = "x.Refused", .text = "already running another snapshot"};
+    if (call == 1) monitor_.Cancel();
+    wire::SnapshotProgress progress;
+    if (call == 3) progress.set_done(true);
+    return Answer{progress.SerializeAsString()};
+  };
+  const auto cluster = Must(Connect());
+  Must(cluster->TakeSnapshot({.name = "s", .table = "t"}, cluster->Brief()));
+  EXPECT_EQ(calls_, 4);
 }
 
 TEST_F(ClusterTest, RetriesEndWithTheirPatience) {

@@ -132,14 +132,4 @@ Result<HFileDirectory> ListHFiles(const Location& location) {
   return directory;
 }
 
-Result<HFileDirectory> ListHFiles(std::string_view source, const ClusterOptions& cluster) {
-  if (!source.contains('/')) {
-    return Fail(ErrorCode::kUnsupported, "{} names a {}, and hbulk can read only HFiles so far",
-                Quoted(source), source.starts_with('@') ? "snapshot" : "table")
-        .Advise("A path needs a slash, as in ./{}.", Printable(source));
-  }
-  Resolver resolver(TRY(Configuration::Load(cluster)));
-  return ListHFiles(TRY(resolver.Resolve(source)));
-}
-
 }  // namespace hbulk

@@ -4,11 +4,9 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "fs/location.h"
-#include "hbulk/cluster_options.h"
 #include "job/manifest.h"
 
 namespace hbulk {
@@ -35,8 +33,5 @@ struct HFileDirectory {
 // Without one, entries that start with '.' or '_' are skipped, and an unfinished job's directory
 // is refused. There are no files only if a manifest or a _SUCCESS marker vouches for that.
 Result<HFileDirectory> ListHFiles(const Location& location);
-
-// The same for a source as the user typed it. Refuses tables and snapshots.
-Result<HFileDirectory> ListHFiles(std::string_view source, const ClusterOptions& cluster);
 
 }  // namespace hbulk

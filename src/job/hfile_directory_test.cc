@@ -12,7 +12,7 @@ using testing::HasSubstr;
 class HFileDirectoryTest : public testing::Test {
  protected:
   Result<HFileDirectory> List(std::string_view below = "") const {
-    return ListHFiles(folder / below, {});
+    return ListHFiles(Must(Resolver({}).Resolve(folder / below)));
   }
 
   std::vector<std::string> Names(std::string_view below = "") const {
@@ -73,8 +73,6 @@ TEST_F(HFileDirectoryTest, ExplainsPathsThatAreNotWhatTheySeem) {
   folder.Write("table/region/2",
                hfile::MemoryFile::Of(hfile::SmallBlocks(), hfile::EvenRows(1)).bytes);
   EXPECT_THAT(ErrorText(List("table/region")), HasSubstr("outside the family directories"));
-  EXPECT_THAT(ErrorText(ListHFiles("out", {})), HasSubstr("names a table"));
-  EXPECT_THAT(ErrorText(ListHFiles("@nightly", {})), HasSubstr("names a snapshot"));
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ class InspectTest : public testing::Test {
  protected:
   InspectReport Run(bool check) const {
     JobMonitor monitor;
-    return Must(Inspect({.source = folder.path(), .check = check}, monitor));
+    return Must(Inspect({.source = {.name = folder.path()}, .check = check}, monitor));
   }
 
   const TempDir folder;

@@ -11,6 +11,7 @@
 #include "fs/local.h"
 #include "fs/url.h"
 #include "job/commit.h"
+#include "job/root.h"
 
 namespace hbulk {
 namespace {
@@ -129,23 +130,11 @@ Status LiveTable::Create(const std::vector<FamilySettings>& families,
   return {};
 }
 
-Result<Location> LiveTable::Root() {
-  const Configuration& conf = resolver_->conf();
-  std::string root = conf.Get("hbase.rootdir");
-  if (root.empty()) {
-    // With no site file to say, a token does: it names a directory under the root.
-    const TableName table = exists() ? name_ : MetaTable();
-    root = TRY(cluster_->PrepareBulkLoad(table, cluster_->Brief()));
-    CleanUp(*cluster_, table, root);
-  }
-  return resolver_->Resolve(UrlParts::Parse(root) ? root : conf.Get("fs.defaultFS", "file:///"));
-}
-
 Result<Location> LiveTable::DefaultStaging() {
   constexpr std::string_view kKey = "hbase.fs.tmp.dir";
   const Configuration& conf = resolver_->conf();
   if (const std::string url = conf.Get(kKey); UrlParts::Parse(url)) return resolver_->Resolve(url);
-  const Location root = TRY(Root());
+  const Location root = TRY(FindRoot(*resolver_, *cluster_, exists() ? name_ : MetaTable()));
   // A local disk has no /user.
   const std::string path =
       conf.Get(kKey, root.fs == LocalFileSystem() ? "${env.TMPDIR:-/tmp}"

@@ -52,7 +52,6 @@ class LiveTable {
         monitor_(&monitor) {}
 
   Status CheckEnabled(const Patience& patience);
-  Result<Location> Root();
   Result<Location> DefaultStaging();
 
   TableName name_;

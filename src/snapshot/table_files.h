@@ -39,11 +39,15 @@ struct TableFiles {
   TableDescriptor descriptor;
   std::vector<RegionFiles> regions;  // In row order; they tile the key space.
   std::optional<Location> root;      // HBase's root; a directory of HFiles has none.
+  std::vector<StoreFile> mob_files;  // For inspection only: a clone's list is incomplete.
 };
 
 // The reader follows the file if it moves. Fails, naming the places tried, if it is in none, and
-// if its length is not the recorded one.
+// if no HFile ends at the recorded length.
 Result<hfile::Reader> OpenStoreFile(const StoreFile& file);
+
+// Asks the file system only if the size is not recorded.
+Result<uint64_t> SizeOf(const StoreFile& file);
 
 // The MOB file that a reference cell names. `owner` is the table in the cell's tag, if it has one.
 Result<StoreFile> FindMobFile(const TableFiles& table, std::string_view family,

@@ -1,0 +1,76 @@
+#include "job/source_parts.h"
+
+#include "base/escape.h"
+#include "job/root.h"
+#include "snapshot/manifest.h"
+#include "snapshot/root_layout.h"
+
+namespace hbulk {
+namespace {
+
+Result<Location> RootOfSnapshots(const SourceOptions& options, Resolver& resolver,
+                                 JobMonitor& monitor) {
+  if (!options.root.empty()) return resolver.Resolve(options.root);
+  if (const std::optional<Location> root = TRY(ConfiguredRoot(resolver))) return *root;
+  auto root = Cluster::Connect(resolver.conf(), monitor).and_then([&](const auto& cluster) {
+    return FindRoot(resolver, *cluster, MetaTable());
+  });
+  if (root || root.error().code == ErrorCode::kCancelled) return root;
+  return Failure(root.error())
+      .At("hbase.rootdir is not set, and HBase did not tell it")
+      .Advise("Pass --root URL to read a snapshot without a cluster, or --conf DIR to find one.");
+}
+
+}  // namespace
+
+Result<SourceKind> KindOf(const SourceOptions& options) {
+  const std::string& name = options.name;
+  const SourceKind kind = name.contains('/')      ? SourceKind::kPath
+                          : name.starts_with('@') ? SourceKind::kSnapshot
+                                                  : SourceKind::kTable;
+  if (!options.root.empty() && kind != SourceKind::kSnapshot) {
+    return Fail(ErrorCode::kUsage, "--root is for snapshots, and {} is not one", Quoted(name))
+        .Advise("Write @NAME for a snapshot. -Dhbase.rootdir=URL sets a live table's root.");
+  }
+  if (!options.keep_snapshot.empty() && kind != SourceKind::kTable) {
+    return Fail(ErrorCode::kUsage, "--keep-snapshot is for live tables, and {} is not one",
+                Quoted(name));
+  }
+  return kind;
+}
+
+Result<FoundSnapshot> FindSnapshot(const SourceOptions& options, Resolver& resolver,
+                                   JobMonitor& monitor) {
+  const std::string name = options.name.substr(1);
+  TRY(CheckSnapshotName(name));
+  const Location root = TRY(RootOfSnapshots(options, resolver, monitor));
+  const SnapshotInfo info = TRY(snapshot::ReadSnapshotInfo(root, name));
+  snapshot::TableFiles files = TRY(snapshot::ReadSnapshot(root, info, monitor));
+  return FoundSnapshot{info, std::move(files)};
+}
+
+Result<FoundTable> FindTable(const SourceOptions& options, Resolver& resolver,
+                             JobMonitor& monitor) {
+  const TableName name = TRY(TableName::Parse(options.name));
+  if (name.name_space == MetaTable().name_space) {
+    return Fail(ErrorCode::kUnsupported, "{} is one of HBase's own tables, which have no snapshots",
+                name.ToString());
+  }
+  auto cluster = TRY(Cluster::Connect(resolver.conf(), monitor));
+  const std::optional<TableSchema> schema = TRY(cluster->Describe(name, cluster->Brief()));
+  if (!schema) {
+    return Fail(ErrorCode::kNotFound, "table {} does not exist", name.ToString())
+        .Advise("`hbulk inspect` lists tables. A snapshot is @NAME, and a path needs a slash.");
+  }
+  // A disabled table has no server to ask.
+  const Location root = TRY(FindRoot(resolver, *cluster, MetaTable()));
+  const Location directory = snapshot::TableDirectory(root, name);
+  if (!TRY(root.fs->Stat(directory.path))) {
+    return Fail(ErrorCode::kNotFound, "the files of {} are not in {}", name.ToString(),
+                Printable(directory.Url()))
+        .Advise("This machine must reach HBase's root. -Dhbase.rootdir=URL says where it is.");
+  }
+  return FoundTable{std::move(cluster), schema->descriptor, root};
+}
+
+}  // namespace hbulk
