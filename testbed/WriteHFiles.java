@@ -39,6 +39,8 @@ public final class WriteHFiles {
     conf.setInt("hfile.index.block.min.entries", 4);
     conf.setInt("io.storefile.bloom.block.size", 64);
     conf.setInt("RowPrefixBloomFilter.prefix_length", 3);
+    conf.set(Compression.LZO_CODEC_CLASS_KEY, "org.apache.hadoop.hbase.io.compress.aircompressor.LzoCodec");
+    Compression.Algorithm.LZO.reload(conf);
     for (int i = 1; i < args.length; i++) {
       write(conf, new Path(args[0], args[i] + "/cf/file"), args[i]);
     }

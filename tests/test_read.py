@@ -18,7 +18,17 @@ LAYOUTS = [
     f"{codec}-{encoding}-{BLOOMS[n % 4]}-{CHECKSUMS[n % 3]}{EXTRAS[(n + n // 5) % 5]}"
     for n, (codec, encoding) in enumerate(itertools.product(CODECS, ENCODINGS))
 ]
+# hbulk only reads these codecs.
+READ_ONLY_LAYOUTS = [
+    f"{codec}-{rest}"
+    for codec in ("LZO", "BZIP2")
+    for rest in ("NONE-ROW-CRC32C-ids-huge", "FAST_DIFF-ROWCOL-CRC32-tags-dictionary")
+]
 ZSTD_LAYOUTS = [layout for layout in LAYOUTS if layout.startswith("ZSTD")]
+
+
+def uncompressed(layout):
+    return "NONE-" + layout.partition("-")[2]
 
 
 @pytest.fixture(scope="module")
@@ -26,12 +36,14 @@ def written(cluster, tmp_path_factory):
     """A folder with one directory of HBase's making for each layout."""
     folder = tmp_path_factory.mktemp("hbase-files")
     streams = [f"{layout}-stream" for layout in ZSTD_LAYOUTS]
-    cluster.run("java", "WriteHFiles", folder.as_uri(), *LAYOUTS, *streams)
+    twins = {uncompressed(layout) for layout in READ_ONLY_LAYOUTS} - set(LAYOUTS)
+    layouts = [*LAYOUTS, *streams, *READ_ONLY_LAYOUTS, *twins]
+    cluster.run("java", "WriteHFiles", folder.as_uri(), *layouts)
     return folder
 
 
 def scan(hbulk, *arguments, **options):
-    return hbulk("scan", *arguments, **options).stdout.splitlines()
+    return hbulk("scan", "--raw", *arguments, **options).stdout.splitlines()
 
 
 def check(hbulk, source, *arguments, exit_code=0):
@@ -40,7 +52,9 @@ def check(hbulk, source, *arguments, exit_code=0):
 
 
 def hbase_cells(cluster, path):
-    return cluster.ask("cells", "hfiles", path.as_uri())
+    """What is stored, but only the first of equal keys, as in a raw scan."""
+    stored = cluster.ask("cells", "hfiles", path.as_uri())
+    return [next(equal) for _, equal in itertools.groupby(stored, lambda c: c.split("\t")[:5])]
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
@@ -50,6 +64,12 @@ def test_reads_what_hbase_writes(hbulk, cluster, written, layout):
     found = [file["layout"][name] for name in ("compression", "block_encoding", "bloom")]
     assert found == layout.split("-")[:3]
     assert file["cells"] == 1000
+
+
+@pytest.mark.parametrize("layout", READ_ONLY_LAYOUTS)
+def test_reads_codecs_that_it_cannot_write(hbulk, cluster, written, layout):
+    assert scan(hbulk, written / layout) == hbase_cells(cluster, written / uncompressed(layout))
+    assert check(hbulk, written / layout)[0]["layout"]["compression"] == layout.partition("-")[0]
 
 
 @pytest.mark.parametrize("layout", ZSTD_LAYOUTS)

@@ -5,12 +5,18 @@
 
 namespace hbulk::hfile {
 
-BlockInput::BlockInput(const Source& source, size_t read_size)
-    : source_(source), read_size_(read_size), horizon_(source.size) {}
+void BlockInput::Reset(const Source& source, size_t read_size) {
+  // Whoever asks for smaller reads needs the memory elsewhere.
+  if (read_size < read_size_ / 2) window_ = Buffer();
+  window_.Clear();
+  source_ = &source;
+  read_size_ = read_size;
+  horizon_ = source.size;
+}
 
 Result<PaddedView> BlockInput::Bytes(uint64_t offset, size_t size) {
-  if (offset > source_.size || size > source_.size - offset) {
-    return source_.Corrupt(offset, "{} bytes from here would pass the end of the file", size);
+  if (offset > source_->size || size > source_->size - offset) {
+    return source_->Corrupt(offset, "{} bytes from here would pass the end of the file", size);
   }
   const bool starts_inside = offset - window_offset_ < window_.size();
   const PaddedView held =
@@ -23,14 +29,16 @@ Result<PaddedView> BlockInput::Bytes(uint64_t offset, size_t size) {
   const uint64_t from = offset + held.size();
   const uint64_t to = std::max(offset + size, std::min(from + read_size_, horizon_));
   char* room = window_.Room(to - from);
-  TRY(source_.file->ReadAt(from, {room, to - from}));
+  TRY(source_->file->ReadAt(from, {room, to - from}));
   window_.Commit(room + (to - from));
+  bytes_read_ += to - from;
+  if (source_->meter != nullptr) *source_->meter += to - from;
   return window_.view().First(size);
 }
 
 Result<Block> BlockInput::Read(uint64_t offset) {
   const auto here = [&](Error error) {
-    return source_.Corrupt(offset, "{}", std::move(error.message));
+    return source_->Corrupt(offset, "{}", std::move(error.message));
   };
   const Result<BlockHeader> header = BlockHeader::Parse(TRY(Bytes(offset, kBlockHeaderSize)));
   if (!header) return here(header.error());
@@ -38,10 +46,10 @@ Result<Block> BlockInput::Read(uint64_t offset) {
   if (const Status intact = header->Verify(bytes); !intact) return here(intact.error());
 
   const PaddedView stored = bytes.First(header->checked_size).Skip(kBlockHeaderSize);
-  const auto raw = decompressor_.Decompress(source_.compression, stored, header->raw_size);
+  const auto raw = decompressor_.Decompress(source_->compression, stored, header->raw_size);
   if (!raw) {
-    return source_.Corrupt(offset, "the block is not {} bytes stored with compression {}",
-                           header->raw_size, NameOf(source_.compression));
+    return source_->Corrupt(offset, "the block is not {} bytes stored with compression {}",
+                            header->raw_size, NameOf(source_->compression));
   }
   return Block{{offset, header->size}, *header, stored, *raw};
 }
@@ -50,9 +58,9 @@ Result<Block> BlockInput::Read(BlockHandle handle, BlockType type) {
   TRY(Bytes(handle.offset, handle.size));
   const Block block = TRY(Read(handle.offset));
   if (block.header.type != type || block.handle != handle) {
-    return source_.Corrupt(handle.offset, "the index expects {} of {} bytes, and finds {} of {}",
-                           MagicOf(type), handle.size, MagicOf(block.header.type),
-                           block.handle.size);
+    return source_->Corrupt(handle.offset, "the index expects {} of {} bytes, and finds {} of {}",
+                            MagicOf(type), handle.size, MagicOf(block.header.type),
+                            block.handle.size);
   }
   return block;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -20,6 +21,7 @@ struct Source {
   uint64_t size = 0;
   size_t good_read_size = 0;
   Compression compression = Compression::kNone;  // Known once the trailer is read.
+  std::atomic<uint64_t>* meter = nullptr;        // If set, counts the bytes read.
 
   // "URL: at byte OFFSET: what".
   template <typename... Args>
@@ -42,9 +44,14 @@ struct Block {
 class BlockInput {
  public:
   // A read takes at least `read_size` bytes, unless that would pass the horizon.
-  BlockInput(const Source& source, size_t read_size);
+  BlockInput(const Source& source, size_t read_size) { Reset(source, read_size); }
+
+  // To use the same buffers for one file after another.
+  BlockInput() = default;
+  void Reset(const Source& source, size_t read_size);
 
   void set_horizon(uint64_t offset) { horizon_ = offset; }
+  uint64_t bytes_read() const { return bytes_read_; }
 
   Result<PaddedView> Bytes(uint64_t offset, size_t size);
   Result<Block> Read(uint64_t offset);
@@ -53,9 +60,10 @@ class BlockInput {
   Result<Block> Read(BlockHandle handle, BlockType type);
 
  private:
-  const Source& source_;
-  size_t read_size_;
-  uint64_t horizon_;
+  const Source* source_ = nullptr;
+  size_t read_size_ = 0;
+  uint64_t horizon_ = 0;
+  uint64_t bytes_read_ = 0;
   Buffer window_;
   uint64_t window_offset_ = 0;
   Decompressor decompressor_;

@@ -235,7 +235,7 @@ bool CellDecoder::Start(PaddedView raw) {
 }
 
 template <BlockEncoding Encoding, bool Suffix>
-std::span<const Cell> CellDecoder::Decode() {
+std::span<Cell> CellDecoder::Decode() {
   Cursor cursor{.in = ByteReader(rest_), .cell = last_, .first = first_, .arena = nullptr};
   const char* arena_limit = nullptr;
   if constexpr (IsDelta(Encoding)) {
@@ -266,7 +266,7 @@ std::span<const Cell> CellDecoder::Decode() {
   return {start, out};
 }
 
-std::span<const Cell> CellDecoder::Next() {
+std::span<Cell> CellDecoder::Next() {
   const auto decode = [this]<BlockEncoding Encoding> {
     return format_.tags || format_.sequence_ids ? Decode<Encoding, true>()
                                                 : Decode<Encoding, false>();

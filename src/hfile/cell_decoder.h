@@ -23,22 +23,26 @@ struct CellFormat {
 // long, shared keys cannot take much memory. Trusts nothing in the block. Not thread-safe.
 class CellDecoder {
  public:
-  explicit CellDecoder(const CellFormat& format);
+  explicit CellDecoder(const CellFormat& format = {});
+
+  // For the blocks started from now on.
+  void set_format(const CellFormat& format) { format_ = format; }
 
   // `raw` must last as long as its cells. False if it is not a block of this format.
   bool Start(PaddedView raw);
   void Stop() { rest_ = {}; }
   bool done() const { return rest_.empty(); }
 
-  // At least one cell, valid until the next call; none if the block is damaged. Needs !done().
-  std::span<const Cell> Next();
+  // At least one cell, the caller's to change until the next call; none if the block is damaged.
+  // Needs !done().
+  std::span<Cell> Next();
 
   // For ROW_INDEX_V1: u32 rows | u32 offset of each, as stored.
   std::string_view row_index() const { return row_index_; }
 
  private:
   template <BlockEncoding Encoding, bool Suffix>
-  std::span<const Cell> Decode();
+  std::span<Cell> Decode();
 
   CellFormat format_;
   std::string_view rest_;

@@ -1,5 +1,6 @@
 #include "hfile/decompressor.h"
 
+#include <bzlib.h>
 #include <libdeflate.h>
 #include <lz4.h>
 #include <snappy.h>
@@ -8,6 +9,7 @@
 #include <new>
 
 #include "base/byte_reader.h"
+#include "hfile/lzo.h"
 
 namespace hbulk::hfile {
 namespace {
@@ -20,11 +22,14 @@ size_t MaxExpansion(Compression compression) {
     case Compression::kSnappy:
       return 22;
     case Compression::kLz4:
+    case Compression::kLzo:
       return 255;
     case Compression::kGz:
       return 1032;
     case Compression::kZstd:
       return 32768;
+    case Compression::kBzip2:
+      return 2 * kMiB;
     default:
       return 0;
   }
@@ -54,6 +59,7 @@ void Decompressor::Free::operator()(ZSTD_DCtx_s* state) const { ZSTD_freeDCtx(st
 
 std::optional<size_t> Decompressor::Chunk(Compression compression, std::string_view chunk,
                                           std::span<char> out) {
+  if (compression == Compression::kLzo) return DecompressLzo(chunk, out);
   size_t size = 0;
   bool ok = false;
   if (compression == Compression::kSnappy) {
@@ -68,6 +74,12 @@ std::optional<size_t> Decompressor::Chunk(Compression compression, std::string_v
     size = ZSTD_decompressDCtx(MadeOnce(zstd_, ZSTD_createDCtx), out.data(), out.size(),
                                chunk.data(), chunk.size());
     ok = ZSTD_isError(size) == 0;
+  } else if (compression == Compression::kBzip2) {
+    auto count = static_cast<unsigned>(out.size());
+    ok = BZ2_bzBuffToBuffDecompress(out.data(), &count, const_cast<char*>(chunk.data()),
+                                    static_cast<unsigned>(chunk.size()), /*small=*/0,
+                                    /*verbosity=*/0) == BZ_OK;
+    size = count;
   } else {
     ok = libdeflate_gzip_decompress(MadeOnce(gzip_, libdeflate_alloc_decompressor), chunk.data(),
                                     chunk.size(), out.data(), out.size(),
@@ -104,7 +116,7 @@ std::optional<PaddedView> Decompressor::Decompress(Compression compression, Padd
   raw_.Clear();
   const std::span out(raw_.Extend(raw_size), raw_size);
   const bool bare =
-      compression == Compression::kGz ||
+      compression == Compression::kGz || compression == Compression::kBzip2 ||
       (compression == Compression::kZstd && SniffZstdLayout(stored) == ZstdLayout::kBareFrames);
   const bool ok =
       bare ? Chunk(compression, stored, out) == raw_size : BlockStream(compression, stored, out);

@@ -35,7 +35,9 @@ inline constexpr std::string_view kKeyValueVersion = "KEY_VALUE_VERSION";
 inline constexpr std::string_view kLastBloomKey = "LAST_BLOOM_KEY";
 inline constexpr std::string_view kLastKey = "hfile.LASTKEY";
 inline constexpr std::string_view kMajorCompaction = "MAJOR_COMPACTION_KEY";
+inline constexpr std::string_view kMaxSequenceId = "MAX_SEQ_ID_KEY";
 inline constexpr std::string_view kMaxTagsSize = "hfile.MAX_TAGS_LEN";
+inline constexpr std::string_view kSkipResetSequenceId = "SKIP_RESET_SEQ_ID";
 inline constexpr std::string_view kTagsCompressed = "hfile.TAGS_COMPRESSED";
 inline constexpr std::string_view kTimeRange = "TIMERANGE";
 }  // namespace info

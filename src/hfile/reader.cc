@@ -36,7 +36,13 @@ Result<Reader> Reader::Open(Source source) {
   reader.source_.compression = static_cast<Compression>(reader.trailer_.compression());
   TRY(reader.ReadTail(input));
   TRY(reader.CheckExtent());
+  reader.opening_bytes_ = input.bytes_read();
   return reader;
+}
+
+void Reader::Meter(std::atomic<uint64_t>& meter) {
+  meter += opening_bytes_;
+  source_.meter = &meter;
 }
 
 Status Reader::ReadTrailer(BlockInput& input) {
@@ -172,6 +178,7 @@ Result<IndexEntries> Reader::ReadChild(BlockHandle block, uint32_t level, BlockI
 }
 
 Status Reader::StartDecoding(const Block& block, CellDecoder& decoder) const {
+  decoder.set_format(cell_format_);
   if (block.header.type != DataBlockType(cell_format_.encoding) || !decoder.Start(block.raw)) {
     return BadCells(block.handle.offset);
   }
@@ -186,20 +193,6 @@ Status Reader::CheckCellCount(uint64_t found) const {
 Failure Reader::BadCells(uint64_t block_offset) const {
   return source_.Corrupt(block_offset, "the data block does not hold cells with block encoding {}",
                          NameOf(cell_format_.encoding));
-}
-
-Result<BlockHandle> Reader::Locate(std::string_view row, BlockInput& input) const {
-  const auto search = [target = CellKey{.row = row}](const IndexEntries& node) {
-    const auto after = std::ranges::partition_point(
-        node.entries().begin() + 1, node.entries().end(),
-        [&](const IndexEntries::Entry& entry) { return *CellKey::Parse(entry.key) <= target; });
-    return after[-1].block;
-  };
-  BlockHandle block = search(root_);
-  for (uint32_t level = 1; level < trailer_.index_levels(); ++level) {
-    block = search(TRY(ReadChild(block, level, input)));
-  }
-  return block;
 }
 
 }  // namespace hbulk::hfile

@@ -25,6 +25,10 @@ class Reader {
   static Result<Reader> Open(const Location& location, uint64_t size);
   static Result<Reader> Open(Source source);
 
+  // Counts in `meter` all bytes read from the file, from its opening on. Call it before sharing
+  // this object.
+  void Meter(std::atomic<uint64_t>& meter);
+
   const Source& source() const { return source_; }
   uint32_t major_version() const { return version_ & 0xFFFFFF; }
   uint32_t minor_version() const { return version_ >> 24; }
@@ -53,9 +57,6 @@ class Reader {
   // Only an index of several levels has one.
   const std::optional<MiddleEntry>& middle() const { return middle_; }
 
-  // The data block in which, or right after which, `row` would start. Needs cells() > 0.
-  Result<BlockHandle> Locate(std::string_view row, BlockInput& input) const;
-
   // Starts `decoder` on a data block.
   Status StartDecoding(const Block& block, CellDecoder& decoder) const;
 
@@ -80,6 +81,7 @@ class Reader {
   Status CheckExtent() const;
 
   Source source_;
+  uint64_t opening_bytes_ = 0;
   uint32_t version_ = 0;
   uint64_t trailer_offset_ = 0;
   Trailer trailer_;

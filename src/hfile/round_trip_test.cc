@@ -205,8 +205,8 @@ TEST(HFileReader, RefusesByNameWhatItCannotRead) {
     EXPECT_EQ(file.Open().error().code, ErrorCode::kUnsupported);
     return ErrorText(file.Open());
   };
-  EXPECT_THAT(refusal([](Trailer& t) { t.set_compression(0); }), HasSubstr("LZO"));
-  EXPECT_THAT(refusal([](Trailer& t) { t.set_compression(5); }), HasSubstr("BZIP2"));
+  EXPECT_THAT(refusal([](Trailer& t) { t.set_compression(7); }), HasSubstr("LZMA"));
+  EXPECT_THAT(refusal([](Trailer& t) { t.set_compression(8); }), HasSubstr("BROTLI"));
   EXPECT_THAT(refusal([](Trailer& t) { t.set_encryption_key("k"); }), HasSubstr("encrypted"));
   EXPECT_THAT(refusal([](Trailer& t) { t.set_comparator("KeyValue$MetaComparator"); }),
               HasSubstr("hbase:meta"));

@@ -15,8 +15,7 @@ size_t CountRowsBefore(std::span<const Cell> cells, std::string_view row) {
 Scanner::Scanner(const Reader& reader, size_t max_read_size)
     : reader_(reader),
       data_input_(reader.source(), std::min(reader.source().good_read_size, max_read_size)),
-      index_input_(reader.source(), 0),
-      decoder_(reader.cell_format()) {
+      index_(reader) {
   Rewind();
 }
 
@@ -45,9 +44,11 @@ Status Scanner::Seek(std::string_view start, std::string_view stop) {
   if (start <= reader_.first_key().row) start_.clear();
 
   if (start_.empty() && stop_.empty()) return {};
-  next_offset_ = TRY(reader_.Locate(start, index_input_)).offset;
+  TRY(index_.Seek({.row = start}));
+  next_offset_ = index_.block().offset;
   if (!stop_.empty()) {
-    const BlockHandle last = TRY(reader_.Locate(stop, index_input_));
+    TRY(index_.Seek({.row = stop}));
+    const BlockHandle last = index_.block();
     last_offset_ = last.offset;
     data_input_.set_horizon(std::min(last.end(), reader_.trailer().root_index_offset()));
   }

@@ -8,6 +8,7 @@
 #include "base/cell.h"
 #include "hfile/block_input.h"
 #include "hfile/cell_decoder.h"
+#include "hfile/index_cursor.h"
 #include "hfile/reader.h"
 
 namespace hbulk::hfile {
@@ -39,7 +40,7 @@ class Scanner {
 
   const Reader& reader_;
   BlockInput data_input_;
-  BlockInput index_input_;
+  IndexCursor index_;
   CellDecoder decoder_;
 
   std::string start_;

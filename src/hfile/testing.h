@@ -208,7 +208,7 @@ class MemoryFile {
   }
 };
 
-// All that is left in a Scanner or a Merger.
+// All that is left in a scanner.
 template <typename Cells>
 Result<OwnedCells> Drain(Cells&& source) {
   OwnedCells all;

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+
+#include "base/padded_view.h"
+
+namespace hbulk::hfile {
+
+// Decompresses one raw Snappy block, and returns how much of `out` it filled. May overwrite
+// kPadding bytes past that. Empty if the block is damaged or does not fit.
+std::optional<size_t> DecompressSnappy(PaddedView block, std::span<char> out);
+
+}  // namespace hbulk::hfile

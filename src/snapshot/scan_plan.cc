@@ -1,0 +1,84 @@
+#include "snapshot/scan_plan.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/escape.h"
+#include "snapshot/mob_files.h"
+#include "snapshot/region_slicer.h"
+
+namespace hbulk::snapshot {
+namespace {
+
+constexpr uint64_t kMinSliceSize = 2 * kMiB;
+constexpr uint64_t kMaxSliceSize = 64 * kMiB;
+
+RegionSlicer::Sizes SliceSizes(const ScanBudget& budget, uint64_t total_bytes) {
+  if (budget.slice_size) return {*budget.slice_size, *budget.slice_size};
+  return {kMinSliceSize, std::clamp(total_bytes / budget.threads, kMinSliceSize, kMaxSliceSize)};
+}
+
+}  // namespace
+
+ScanPlan::ScanPlan(const TableFiles& table, Selection selection, const ScanBudget& budget)
+    : table_(table),
+      selection_(std::move(selection)),
+      budget_(budget),
+      mob_files_(std::make_unique<MobFiles>(table, bytes_read_)) {
+  for (const RegionFiles& region : table.regions) total_bytes_ += SelectedSize(region).value_or(0);
+}
+
+ScanPlan::~ScanPlan() = default;
+
+Result<std::unique_ptr<ScanPlan>> ScanPlan::Make(const TableFiles& table, Selection selection,
+                                                 const ScanBudget& budget) {
+  for (const FamilySettings& family : table.descriptor.families) {
+    if (family.encrypted && selection.HasFamily(family.name)) {
+      return Fail(ErrorCode::kUnsupported, "the family {} is encrypted, which hbulk cannot read",
+                  Quoted(family.name))
+          .Advise("Name the other families with --select.");
+    }
+  }
+  return std::unique_ptr<ScanPlan>(new ScanPlan(table, std::move(selection), budget));
+}
+
+std::optional<uint64_t> ScanPlan::SelectedSize(const RegionFiles& region) const {
+  if (Overlapping(selection_.ranges, {region.start_row, region.stop_row}).empty()) return {};
+  uint64_t size = 0;
+  for (size_t family = 0; family < region.stores.size(); ++family) {
+    if (!selection_.HasFamily(table_.descriptor.families[family].name)) continue;
+    for (const StoreFile& file : region.stores[family]) {
+      size += file.half == StoreFile::Half::kWhole ? file.size : file.size / 2;
+    }
+  }
+  return size;
+}
+
+Result<std::optional<Slice>> ScanPlan::Cut() {
+  while (!slicer_ || slicer_->done()) {
+    slicer_.reset();
+    if (next_region_ == table_.regions.size()) return std::nullopt;
+    const RegionFiles& region = table_.regions[next_region_++];
+    const std::optional<uint64_t> size = SelectedSize(region);
+    if (!size) continue;
+    unshared_bytes_ += *size;
+    slicer_ = std::make_unique<RegionSlicer>(table_.descriptor, region, selection_,
+                                             SliceSizes(budget_, total_bytes_), bytes_read_);
+    TRY(slicer_->Survey());
+  }
+  Slice slice = TRY(slicer_->Next());
+  slice.number = slices_++;
+  slice.size = slicer_->done() ? unshared_bytes_ : std::min(slice.size, unshared_bytes_);
+  unshared_bytes_ -= slice.size;
+  return slice;
+}
+
+Result<std::optional<Slice>> ScanPlan::Next() {
+  const std::scoped_lock lock(mutex_);
+  if (error_) return std::unexpected(*error_);
+  Result<std::optional<Slice>> slice = Cut();
+  if (!slice) error_ = slice.error();
+  return slice;
+}
+
+}  // namespace hbulk::snapshot

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "hfile/block.h"
+#include "snapshot/selection.h"
+
+namespace hbulk::snapshot {
+
+struct OpenFile;
+
+// What one file adds to a slice.
+struct FilePart {
+  std::shared_ptr<const OpenFile> file;
+  RowRange rows;                           // The slice's, or fewer if it is half a file.
+  std::vector<hfile::BlockHandle> blocks;  // Those that can hold selected rows, in order.
+  RowRange indexed_rows;                   // What the index says those blocks hold.
+};
+
+// Consecutive whole rows of one region. It may turn out to have no visible cells, and a wide row
+// can make it any size. It keeps its files open.
+struct Slice {
+  uint64_t number = 0;  // From zero, in key order, with no gaps.
+  uint64_t size = 0;    // Its share of the plan's total_bytes(), for progress.
+
+  // By family, and in each the file whose cells win ties comes first.
+  std::vector<FilePart> parts;
+};
+
+}  // namespace hbulk::snapshot
