@@ -131,7 +131,7 @@ def test_cutting_keeps_every_version_and_marker_of_hbases_own_files(hbulk, table
     table.create("\\x5C", "a", "\\x80", families=["cf"]).load(tmp_path / layout)
     root = f"{table.cluster.hdfs}/hbase/data/default/{table.name}"
     loaded = table.cluster.ask("cells", "hfiles", root)
-    assert sorted(loaded) == sorted(hbulk("scan", tmp_path / layout).stdout.splitlines())
+    assert sorted(loaded) == sorted(hbulk("scan", tmp_path / layout, "--raw").stdout.splitlines())
 
 
 def test_any_name_works_on_hdfs(hbulk, cluster, table, tmp_path):

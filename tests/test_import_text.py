@@ -28,7 +28,7 @@ def cells(hbulk, tmp_path):
         if not any("timestamp" in str(flag) for flag in flags):
             flags = [*flags, "--timestamp", TIME]
         hbulk("import", *inputs, "--to", "./out", "--overwrite", *flags, **options)
-        return hbulk("scan", "./out").stdout.splitlines()
+        return hbulk("scan", "./out", "--raw").stdout.splitlines()
 
     return run
 

@@ -1,38 +1,55 @@
+// Exports a table, a snapshot or HFiles. docs/scan.md explains each option under its flag's name.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <string>
-#include <string_view>
+#include <vector>
 
-#include "hbulk/cluster_options.h"
+#include "hbulk/columnar.h"
 #include "hbulk/error.h"
 #include "hbulk/monitor.h"
+#include "hbulk/source.h"
 
 namespace hbulk {
 
 struct ScanOptions {
-  // One HFile, or a directory of family/hfile. A path needs a slash.
-  std::string source;
-  ClusterOptions cluster;
-  std::optional<uint64_t> limit;  // In rows.
+  SourceOptions source;
+  SelectionOptions selection;
 
-  // Takes the text in order, in large pieces of whole lines. Its error ends the job.
-  std::function<Status(std::string_view)> output;
+  std::string to;                  // A file or a directory. Empty, or "-", means `stream`.
+  std::string format;              // Default: by the extension of `to`, or "cells" for `stream`.
+  std::vector<std::string> types;  // Each "NAME=TYPE".
+  bool overwrite = false;
+  bool escape_formulas = false;
+
+  size_t threads = 0;  // Zero means the default, here and for `memory`.
+  uint64_t memory = 0;
+
+  // Takes the output in order, from one thread at a time. Its error ends the job.
+  ByteSink stream;
+  bool stream_is_terminal = false;
+
+  // Called only for the formats that need it, parquet and arrow.
+  std::function<Result<ColumnarFactory>()> load_columnar;
+
+  bool UsesStream() const { return to.empty() || to == "-"; }
 };
 
 struct ScanReport {
-  std::string source_url;
-  uint64_t files = 0;
+  std::string source;  // What their names resolved to.
+  std::string target;
+  std::string format;
   uint64_t rows = 0;
   uint64_t cells = 0;
-  uint64_t output_bytes = 0;
+  uint64_t bytes_read = 0;  // Including what it took to find the columns.
+  uint64_t bytes_written = 0;
+  uint64_t files = 0;  // Written.
 };
 
-// Writes every stored cell, delete markers included, in HBase's key order. Each is a line of row,
-// family, qualifier, timestamp, type and value, with tabs between them and bytes escaped as
-// HBase's Bytes.toStringBinary does.
+// Writes what HBase's scanner would return, in key order. A file or directory appears only once it
+// is complete.
 Result<ScanReport> Scan(const ScanOptions& options, JobMonitor& monitor);
 
 }  // namespace hbulk

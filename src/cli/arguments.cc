@@ -22,8 +22,9 @@ CLI::Option* AddSize(CLI::App& app, const std::string& name, uint64_t& size,
       ->type_name("SIZE");
 }
 
-CLI::Option* AddCount(CLI::App& app, const std::string& name, size_t& count, size_t max,
-                      const std::string& help) {
+template <typename Count>
+CLI::Option* AddNumber(CLI::App& app, const std::string& name, Count& count, size_t max,
+                       const std::string& help) {
   return app.add_option(name, count, help)
       ->check(CLI::Range(size_t{1}, max).description(""))
       ->type_name("N");
@@ -38,8 +39,23 @@ void AddChoice(CLI::App& app, const std::string& name, Enum& value,
       ->type_name("");
 }
 
+// Starts a heading in --help.
+void BeginGroup(CLI::App& app, const std::string& name) { app.option_defaults()->group(name); }
+
 void AddThreads(CLI::App& app, size_t& threads) {
-  AddCount(app, "--threads", threads, 1024, "Threads to work with; default: the CPUs available");
+  AddNumber(app, "--threads", threads, 1024, "Threads to work with; default: the CPUs available");
+}
+
+void AddBudgets(CLI::App& app, size_t& threads, uint64_t& memory) {
+  BeginGroup(app, "Budgets");
+  AddThreads(app, threads);
+  AddSize(app, "--memory", memory, "Peak memory; default: half of what is free");
+}
+
+// Each use takes one value, so that it never swallows an operand.
+CLI::Option* AddRepeatable(CLI::App& app, const std::string& name, std::vector<std::string>& values,
+                           const std::string& help) {
+  return app.add_option(name, values, help)->allow_extra_args(false);
 }
 
 void AddStaging(CLI::App& app, std::string& staging) {
@@ -54,16 +70,12 @@ CLI::Option* AddOptionalText(CLI::App& app, const std::string& name,
       name, [&value](const std::string& text) { value = text; }, help);
 }
 
-// Starts a heading in --help.
-void BeginGroup(CLI::App& app, const std::string& name) { app.option_defaults()->group(name); }
-
 void AddCommonFlags(CLI::App& app, ClusterOptions& cluster, Invocation& invocation) {
   BeginGroup(app, "Cluster");
   app.add_option("--conf", cluster.conf_dir, "Folder of site files; default: HBASE_CONF_DIR")
       ->type_name("DIR");
-  app.add_option("-D", cluster.properties, "Set a Hadoop or HBase property")
-      ->type_name("KEY=VALUE")
-      ->allow_extra_args(false);
+  AddRepeatable(app, "-D", cluster.properties, "Set a Hadoop or HBase property")
+      ->type_name("KEY=VALUE");
   app.add_option("--zk", cluster.zookeeper, "ZooKeeper to find HBase through")
       ->type_name("HOST:PORT[/ZNODE]");
   BeginGroup(app, "Reporting");
@@ -75,7 +87,7 @@ void AddCommonFlags(CLI::App& app, ClusterOptions& cluster, Invocation& invocati
 void AddTextFlags(CLI::App& app, TextOptions& text) {
   BeginGroup(app, "Text input");
   AddOptionalText(app, "--delimiter", text.delimiter,
-                 "Any string, \\t or \\xNN; default: tab for .tsv files, else comma")
+                  "Any string, \\t or \\xNN; default: tab for .tsv files, else comma")
       ->transform(Punctuation);
   app.add_option("--quote", text.quote, "The quote character, or '' for none; default: \"")
       ->transform(Punctuation);
@@ -141,7 +153,7 @@ void AddLayoutFlags(CLI::App& app, LayoutOptions& layout) {
   app.add_option_function<std::string>("--splits", add_splits,
                                        "Rows at which regions start; \\xNN is a byte")
       ->type_name("A,B");
-  AddCount(app, "--regions", layout.regions, 100'000, "Split into this many regions of like size");
+  AddNumber(app, "--regions", layout.regions, 100'000, "Split into this many regions of like size");
   app.add_option("--like", layout.like, "Follow this table's layout and regions")
       ->type_name("TABLE");
   app.add_flag("--create", layout.create, "Create the table if it does not exist");
@@ -159,9 +171,7 @@ void AddImport(CLI::App& app, ImportOptions& options, Invocation& invocation) {
   AddTextFlags(app, options.text);
   AddBadDataFlags(app, options.bad_data);
   AddLayoutFlags(app, options.layout);
-  BeginGroup(app, "Budgets");
-  AddThreads(app, options.budget.threads);
-  AddSize(app, "--memory", options.budget.memory, "Peak memory; default: half of what is free");
+  AddBudgets(app, options.budget.threads, options.budget.memory);
   app.add_option("--spill-dir", options.budget.spill_dir,
                  "Where sorted runs go when memory is full; default: TMPDIR or /var/tmp")
       ->type_name("DIR");
@@ -184,28 +194,93 @@ void AddLoad(CLI::App& app, LoadOptions& options, Invocation& invocation) {
   app.footer("Example:\n  hbulk load ./out --to events");
 }
 
-void AddHFileSource(CLI::App& app, std::string& source) {
-  app.add_option("PATH", source, "An HFile or a directory of family/hfile; it needs a slash")
-      ->required()
+CLI::Option* AddSource(CLI::App& app, SourceOptions& source) {
+  app.add_option("--root", source.root, "HBase's root, to read a snapshot with no cluster running")
+      ->type_name("URL");
+  return app
+      .add_option("SOURCE", source.name, "A table, a @snapshot, or with a slash a path of HFiles")
       ->type_name("");
+}
+
+void AddSelectionFlags(CLI::App& app, SelectionOptions& selection) {
+  BeginGroup(app, "Selection");
+  AddRepeatable(app, "--range", selection.ranges,
+                "Rows from START to before STOP; either may be empty; \\xNN is a byte; repeatable")
+      ->type_name("START,STOP");
+  app.add_option("--ranges-from", selection.ranges_from, "A file with a range on each line")
+      ->type_name("FILE");
+  AddRepeatable(app, "--prefix", selection.prefixes, "Rows that start with this; repeatable")
+      ->type_name("BYTES");
+  AddNumber(app, "--salt-buckets", selection.salt_buckets, 256,
+            "Look for each range behind each of this many salt bytes");
+  app.add_option("--select", selection.select, "Columns and whole families, as in cf:a,cf:b,other")
+      ->type_name("LIST");
+  app.add_option("--time-range", selection.time_range,
+                 "Cells from FROM to before TO, in epoch milliseconds or ISO 8601")
+      ->type_name("FROM,TO");
+  AddNumber(app, "--versions", selection.versions, UINT32_MAX,
+            "Versions of each column; default: 1, or all for a path and with --raw");
+  app.add_flag("--raw", selection.raw, "Include delete markers and the cells that they hide");
+  app.add_option("--limit", selection.limit, "Stop after this many rows")
+      ->check(CLI::Range(int64_t{0}, INT64_MAX).description(""))
+      ->type_name("N");
+}
+
+// What scan and count share.
+template <typename Options>
+void AddReadFlags(CLI::App& app, Options& options, Invocation& invocation) {
+  BeginGroup(app, "Source");
+  AddSource(app, options.source)->required();
+  app.add_option("--keep-snapshot", options.source.keep_snapshot,
+                 "Give a live table's snapshot this name, and keep it")
+      ->type_name("NAME");
+  AddSelectionFlags(app, options.selection);
+  AddBudgets(app, options.threads, options.memory);
+  AddCommonFlags(app, options.source.cluster, invocation);
 }
 
 void AddScan(CLI::App& app, ScanOptions& options, Invocation& invocation) {
-  AddHFileSource(app, options.source);
-  app.add_option("--format", "Row, family, qualifier, timestamp, type and value on each line")
-      ->check(CLI::IsMember({"cells"}))
-      ->type_name("");
-  app.add_option("--limit", options.limit, "Stop after this many rows")->type_name("N");
-  AddCommonFlags(app, options.cluster, invocation);
-  app.footer("Example:\n  hbulk scan ./out --limit 10");
+  BeginGroup(app, "Output");
+  app.add_option("--to", options.to, "A file, or with a final slash a directory; default: stdout")
+      ->type_name("PATH");
+  app.add_option("--format", options.format,
+                 "cells, csv, jsonl, parquet or arrow; default: by extension, or cells on stdout")
+      ->type_name("NAME");
+  AddRepeatable(app, "--type", options.types,
+                "Decode a column or the key as string, binary, short, int, long, float, double, "
+                "boolean or decimal; repeatable")
+      ->type_name("NAME=TYPE");
+  app.add_flag("--escape-formulas", options.escape_formulas,
+               "In CSV, put ' before text that a spreadsheet would run");
+  app.add_flag("--overwrite", options.overwrite, "Replace the file, or an earlier scan's parts");
+  AddReadFlags(app, options, invocation);
+  app.footer(R"(Examples:
+  hbulk scan events --limit 10
+  hbulk scan @nightly --range a,c --range x, --to part.parquet
+  hbulk scan events --select cf:city,cf:clicks --type cf:clicks=long --format csv
+  hbulk scan @nightly --root hdfs://namenode/hbase --format parquet --to hdfs:///exports/events/
+  hbulk scan ./out --raw)");
+}
+
+void AddCount(CLI::App& app, CountOptions& options, Invocation& invocation) {
+  app.add_flag("--checksum", options.checksum,
+               "Print the number of cells and their checksum instead");
+  AddReadFlags(app, options, invocation);
+  app.footer(R"(Examples:
+  hbulk count events
+  hbulk count @nightly --prefix user7 --checksum)");
 }
 
 void AddInspect(CLI::App& app, InspectOptions& options, Invocation& invocation) {
-  AddHFileSource(app, options.source);
+  AddSource(app, options.source);
   app.add_flag("--check", options.check, "Verify checksums, order, index and bloom filter");
   AddThreads(app, options.threads);
-  AddCommonFlags(app, options.cluster, invocation);
-  app.footer("Example:\n  hbulk inspect ./out --check");
+  AddCommonFlags(app, options.source.cluster, invocation);
+  app.footer(R"(Examples:
+  hbulk inspect
+  hbulk inspect events
+  hbulk inspect @nightly --root /backup/hbase
+  hbulk inspect ./out --check)");
 }
 
 template <typename Options>
@@ -224,15 +299,17 @@ void AddCommand(CLI::App& app, const std::string& name, const std::string& help,
 
 std::expected<Invocation, ExitCode> ParseArguments(int argc, const char* const* argv) {
   Invocation invocation;
-  CLI::App app("Moves bulk data into HBase by writing its files directly.", "hbulk");
+  CLI::App app("Moves bulk data into and out of HBase by writing and reading its files.", "hbulk");
   app.set_version_flag("--version", "hbulk " HBULK_VERSION);
   app.get_formatter()->enable_footer_formatting(false);
   app.require_subcommand(0, 1);
   AddCommand(app, "import", "Load CSV or TSV into a table, or turn it into HFiles", AddImport,
              invocation);
   AddCommand(app, "load", "Bulk load a directory of HFiles into a table", AddLoad, invocation);
-  AddCommand(app, "scan", "Print the cells of HFiles", AddScan, invocation);
-  AddCommand(app, "inspect", "Describe or verify HFiles", AddInspect, invocation);
+  AddCommand(app, "scan", "Export a table, a snapshot or HFiles", AddScan, invocation);
+  AddCommand(app, "count", "Count their rows", AddCount, invocation);
+  AddCommand(app, "inspect", "Describe or verify them, or list tables and snapshots", AddInspect,
+             invocation);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <variant>
 
+#include "hbulk/count.h"
 #include "hbulk/import.h"
 #include "hbulk/inspect.h"
 #include "hbulk/load.h"
@@ -19,7 +20,7 @@ enum class ExitCode : int {
 };
 
 struct Invocation {
-  std::variant<ImportOptions, LoadOptions, ScanOptions, InspectOptions> job;
+  std::variant<ImportOptions, LoadOptions, ScanOptions, CountOptions, InspectOptions> job;
   std::string command;
   std::string report;
   bool quiet = false;

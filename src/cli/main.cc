@@ -1,5 +1,7 @@
 #include <unistd.h>
 
+#include <atomic>
+#include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <fstream>
@@ -9,6 +11,7 @@
 #include "base/clock.h"
 #include "base/status.h"
 #include "cli/arguments.h"
+#include "cli/arrow_module.h"
 #include "cli/outcome.h"
 #include "cli/progress.h"
 
@@ -16,6 +19,7 @@ namespace hbulk {
 namespace {
 
 JobMonitor monitor;
+std::atomic<bool> reader_left = false;
 
 // The first signal lets the job clean up; a second ends it at once.
 void HandleSignals() {
@@ -33,21 +37,45 @@ void HandleSignals() {
 }
 
 Status WriteToStdout(std::string_view text) {
-  // A reader that has had enough, like head, ends us quietly, as it does any filter.
-  std::signal(SIGPIPE, SIG_DFL);
   if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) {
     return {};
   }
+  if (errno == EPIPE) reader_left = true;
   TRY(monitor.CheckCancelled());
   return FailWithErrno("write", "standard output");
 }
 
-Result<ImportReport> Run(const ImportOptions& options) { return Import(options, monitor); }
-Result<LoadReport> Run(const LoadOptions& options) { return Load(options, monitor); }
-Result<InspectReport> Run(const InspectOptions& options) { return Inspect(options, monitor); }
-Result<ScanReport> Run(ScanOptions options) {
-  options.output = WriteToStdout;
-  return Scan(options, monitor);
+// A reader that has had enough, like head, ends us quietly, as it does any filter. That waits
+// until the job has cleaned up, or a temporary snapshot would be left behind.
+void EndIfReaderLeft() {
+  if (!reader_left) return;
+  std::signal(SIGPIPE, SIG_DFL);
+  std::raise(SIGPIPE);
+}
+
+template <typename Report, typename... Details>
+Outcome Conclude(const Result<Report>& report, double start, Details... details) {
+  return report ? Describe(*report, details..., MonotonicSeconds() - start)
+                : Outcome{.error = report.error()};
+}
+
+Outcome Run(const ImportOptions& options, double start) {
+  return Conclude(Import(options, monitor), start);
+}
+Outcome Run(const LoadOptions& options, double start) {
+  return Conclude(Load(options, monitor), start);
+}
+Outcome Run(const InspectOptions& options, double start) {
+  return Conclude(Inspect(options, monitor), start);
+}
+Outcome Run(const CountOptions& options, double start) {
+  return Conclude(Count(options, monitor), start, options.checksum);
+}
+Outcome Run(ScanOptions options, double start) {
+  options.stream = WriteToStdout;
+  options.stream_is_terminal = ::isatty(STDOUT_FILENO) != 0;
+  options.load_columnar = LoadArrowModule;
+  return Conclude(Scan(options, monitor), start);
 }
 
 ExitCode ExitCodeOf(const std::optional<Error>& error) {
@@ -82,17 +110,11 @@ Status CheckReportPath(const std::string& path) {
 }
 
 Outcome RunJob(const Invocation& invocation, double start) {
-  const bool prints_to_terminal =
-      std::holds_alternative<ScanOptions>(invocation.job) && ::isatty(STDOUT_FILENO) != 0;
+  const auto* scan = std::get_if<ScanOptions>(&invocation.job);
+  const bool streams = scan != nullptr && scan->UsesStream();
   std::optional<ProgressDisplay> progress;
-  if (!invocation.quiet && !prints_to_terminal) progress.emplace(monitor);
-  return std::visit(
-      [&](const auto& options) {
-        const auto report = Run(options);
-        return report ? Describe(*report, MonotonicSeconds() - start)
-                      : Outcome{.error = report.error()};
-      },
-      invocation.job);
+  if (!invocation.quiet && !(streams && ::isatty(STDOUT_FILENO) != 0)) progress.emplace(monitor);
+  return std::visit([&](const auto& options) { return Run(options, start); }, invocation.job);
 }
 
 ExitCode Main(const Invocation& invocation) {
@@ -107,6 +129,7 @@ ExitCode Main(const Invocation& invocation) {
   if (!outcome.output.empty() && invocation.report != "-") {
     if (const Status shown = WriteToStdout(outcome.output); !shown) outcome.error = shown.error();
   }
+  EndIfReaderLeft();
   if (!invocation.quiet) std::fputs(outcome.summary.c_str(), stderr);
   if (outcome.error) complain(*outcome.error);
   if (!invocation.report.empty()) {

@@ -41,6 +41,14 @@ std::string ImportSummary(const ImportReport& report, double seconds) {
                             Counted(report.regions, "region"));
 }
 
+template <typename Report>
+std::string ReadSummary(std::string_view verb, const Report& report, double seconds) {
+  return fmt::format("{} {} and {} in {}\n  read      {} from {}\n", verb,
+                     Counted(report.rows, "row"), Counted(report.cells, "cell"),
+                     TimeAndRate(report.bytes_read, seconds), FormatSize(report.bytes_read),
+                     Printable(report.source));
+}
+
 }  // namespace
 
 Outcome Describe(const ImportReport& report, double seconds) {
@@ -81,14 +89,32 @@ Outcome Describe(const LoadReport& report, double seconds) {
 }
 
 Outcome Describe(const ScanReport& report, double seconds) {
-  return {.summary = fmt::format("Scanned {} and {} from {} in {}\n", Counted(report.rows, "row"),
-                                 Counted(report.cells, "cell"), Printable(report.source_url),
-                                 TimeAndRate(report.output_bytes, seconds)),
-          .facts = {{"source", report.source_url},
-                    {"files", report.files},
+  const std::string files = report.files > 1 ? " in " + Counted(report.files, "file") : "";
+  return {.summary = fmt::format(
+              "{}  wrote     {} of {}{} to {}\n", ReadSummary("Scanned", report, seconds),
+              FormatSize(report.bytes_written), report.format, files, Printable(report.target)),
+          .facts = {{"source", report.source},
+                    {"target", report.target},
+                    {"format", report.format},
                     {"rows", report.rows},
                     {"cells", report.cells},
-                    {"bytes_written", report.output_bytes}}};
+                    {"bytes_read", report.bytes_read},
+                    {"bytes_written", report.bytes_written},
+                    {"files", report.files}}};
+}
+
+Outcome Describe(const CountReport& report, bool checksum, double seconds) {
+  Outcome outcome{.output = fmt::format("{}\n", report.rows),
+                  .summary = ReadSummary("Counted", report, seconds),
+                  .facts = {{"source", report.source},
+                            {"rows", report.rows},
+                            {"cells", report.cells},
+                            {"bytes_read", report.bytes_read}}};
+  if (checksum) {
+    outcome.output = fmt::format("cells={} sum={}\n", report.cells, report.checksum);
+    outcome.facts["checksum"] = report.checksum;
+  }
+  return outcome;
 }
 
 Outcome Describe(const InspectReport& report, double /*seconds*/) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "hbulk/count.h"
 #include "hbulk/error.h"
 #include "hbulk/import.h"
 #include "hbulk/inspect.h"
@@ -24,6 +25,7 @@ struct Outcome {
 Outcome Describe(const ImportReport& report, double seconds);
 Outcome Describe(const LoadReport& report, double seconds);
 Outcome Describe(const ScanReport& report, double seconds);
+Outcome Describe(const CountReport& report, bool checksum, double seconds);
 Outcome Describe(const InspectReport& report, double seconds);
 
 // Where and what, the state left, and what to do; safe for a terminal.

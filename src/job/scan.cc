@@ -1,61 +1,175 @@
 #include "hbulk/scan.h"
 
-#include "base/threads.h"
-#include "hfile/merger.h"
-#include "hfile/reader.h"
-#include "job/hfile_directory.h"
+#include <algorithm>
+
+#include "base/budget.h"
 #include "job/scan_format.h"
+#include "job/scan_shape.h"
+#include "job/scan_writer.h"
+#include "job/selection.h"
+#include "job/source.h"
+#include "output/cells_format.h"
+#include "output/columnar_format.h"
+#include "output/row_encoder.h"
+#include "output/text_format.h"
 
 namespace hbulk {
 namespace {
 
-// Opening mostly waits for the file system.
-constexpr size_t kOpeningThreads = 8;
+constexpr uint64_t kSampleRows = 1000;
+constexpr uint64_t kSampleSliceSize = 128 * kKiB;
 
-// Large enough to make a write's fixed cost small, and small enough to stay in the cache.
-constexpr size_t kOutputSize = 128 * kKiB;
+constexpr uint64_t kLibarrowSize = 64 * kMiB;  // Its code, and its own buffers.
+constexpr size_t kMaxBatchSize = 32 * kMiB;
+constexpr size_t kUsualExpansion = 5;  // From stored bytes to a batch's, with room to spare.
 
-// Looks at every file once, so that one that cannot be read fails the job before any output.
-Result<std::vector<hfile::MergeInput>> FindFirstRows(const HFileDirectory& directory,
-                                                     JobMonitor& monitor) {
-  std::vector<hfile::MergeInput> inputs(directory.files.size());
-  monitor.BeginPhase("opening", inputs.size(), JobMonitor::Unit::kFiles);
-  TRY(ParallelFor(inputs.size(), kOpeningThreads, [&](size_t i) -> Status {
-    TRY(monitor.CheckCancelled());
-    const ListedHFile& file = directory.files[i];
-    const hfile::Reader reader = TRY(hfile::Reader::Open(file.location, file.size));
-    inputs[i] = {file.location, file.size};
-    if (reader.cells() > 0) inputs[i].first_row = reader.first_key().row;
-    monitor.Advance(1);
-    return {};
-  }));
-  return inputs;
+Result<Budget> MakeBudget(const ScanOptions& options, ScanFormat format) {
+  const Budget whole = TRY(Budget::Make(options.memory, options.threads));
+  if (!IsColumnar(format)) return whole;
+  if (whole.memory < 2 * kLibarrowSize) {
+    return Fail(ErrorCode::kUsage, "{} needs more memory than the budget allows", NameOf(format))
+        .Advise("Give --memory at least {}M.", 2 * kLibarrowSize / kMiB);
+  }
+  return Budget::Make(whole.memory - kLibarrowSize, options.threads);
 }
+
+class ScanJob {
+ public:
+  ScanJob(const ScanOptions& options, ScanFormat format, const Budget& budget, Configuration conf,
+          JobMonitor& monitor)
+      : options_(options),
+        format_(format),
+        threads_(budget.threads),
+        half_share_((budget.sort_size + budget.work_size) / 2),
+        resolver_(std::move(conf)),
+        monitor_(monitor),
+        target_(options, NameOf(format)) {}
+
+  Result<ScanReport> Run() {
+    types_ = TRY(ParseDeclaredTypes(options_.types));
+    TRY(target_.Open(resolver_));
+    if (IsColumnar(format_)) {
+      if (!options_.load_columnar) {
+        return Fail(ErrorCode::kUnsupported, "this program cannot write {}", NameOf(format_));
+      }
+      columnar_ = TRY(options_.load_columnar());
+    }
+    const auto source = TRY(Source::Open(options_.source, resolver_, monitor_));
+    TRY(KeepTargetOutOf(source->files()));
+
+    SelectionOptions selection = options_.selection;
+    if (format_ != ScanFormat::kCells) selection.versions = 1;
+    const ScanInput input{.table = source->files(),
+                          .selection = TRY(MakeSelection(selection, source->files(), resolver_)),
+                          .budget = {.memory = half_share_ * threads_, .threads = threads_},
+                          .limit = selection.limit,
+                          .monitor = monitor_};
+    TRY(format_ == ScanFormat::kCells ? Write(input, *output::CellsFormat()) : WriteRows(input));
+    TRY(monitor_.CheckCancelled());
+    if (Status committed = target_.Commit(); !committed) {
+      committed.error().state = "The output was not moved into place, or only part of it was.";
+      return Failure(committed.error());
+    }
+
+    report_.source = source->Describe();
+    report_.target = target_.Describe();
+    report_.format = NameOf(format_);
+    report_.files = target_.files();
+    return report_;
+  }
+
+ private:
+  Status KeepTargetOutOf(const snapshot::TableFiles& table) {
+    TRY(table.root ? target_.KeepOutOf(*table.root, "HBase's root")
+                   : target_.KeepOutOf(TRY(resolver_.Resolve(options_.source.name)), "the source"));
+    // A root that cannot be resolved is on no file system that we could write to.
+    const auto configured = resolver_.Resolve(resolver_.conf().Get("hbase.rootdir"));
+    return configured ? target_.KeepOutOf(*configured, "HBase's root") : Status();
+  }
+
+  // Most tables show all their columns in their first rows. So a file is written on that guess, and
+  // written again if it proves wrong. A stream cannot be taken back, so all is surveyed first.
+  Status WriteRows(const ScanInput& input) {
+    if (!IsColumnar(format_) && NamesAllColumns(input.selection.columns)) {
+      return WriteRows(input, Survey());
+    }
+    if (!target_.is_stream() && input.limit.value_or(UINT64_MAX) > kSampleRows) {
+      ScanInput sample = input;
+      sample.limit = kSampleRows;
+      sample.budget.slice_size = kSampleSliceSize;
+      const auto shape = MakeShape(input.selection.columns, TRY(FindColumns(sample)), types_);
+      if (shape) {
+        const Status written = Write(input, *TRY(MakeFormat(*shape)));
+        if (written || !output::IsUnforeseen(written.error())) return written;
+      }
+    }
+    return WriteRows(input, TRY(FindColumns(input)));
+  }
+
+  Status WriteRows(const ScanInput& input, const Survey& survey) {
+    return Write(input, *TRY(MakeFormat(TRY(MakeShape(input.selection.columns, survey, types_)))));
+  }
+
+  Result<Survey> FindColumns(const ScanInput& input) {
+    const auto pass = TRY(ScanPass::Begin(input, "finding columns"));
+    auto survey = SurveyColumns(*pass, /*check_text=*/IsColumnar(format_));
+    report_.bytes_read += pass->bytes_read();
+    return survey;
+  }
+
+  Result<std::unique_ptr<output::Format>> MakeFormat(output::RowShape shape) const {
+    if (IsColumnar(format_)) {
+      using Kind = ColumnarCodec::Kind;
+      const Kind arrow = target_.is_stream() ? Kind::kArrowStream : Kind::kArrowFile;
+      const Kind kind = format_ == ScanFormat::kParquet ? Kind::kParquet : arrow;
+      return output::ColumnarFormat(std::move(shape), columnar_, kind, BatchSize());
+    }
+    using Syntax = output::TextStyle::Syntax;
+    return output::TextFormat(std::move(shape),
+                              {.syntax = format_ == ScanFormat::kCsv ? Syntax::kCsv : Syntax::kJson,
+                               .terminal = target_.is_stream() && options_.stream_is_terminal,
+                               .escape_formulas = options_.escape_formulas});
+  }
+
+  // A thread has two outputs, one filling and one waiting, each of up to MaxHeld() and one batch.
+  // The batch that is being built may take three times its size.
+  size_t BatchSize() const { return std::min(half_share_ / 7, kMaxBatchSize); }
+  size_t MaxHeld() const { return half_share_ / (IsColumnar(format_) ? 7 : 3); }
+
+  Status Write(const ScanInput& input, const output::Format& format) {
+    const auto pass = TRY(ScanPass::Begin(input, "exporting"));
+    const OutputSizes sizes{.stretch = IsColumnar(format_) ? BatchSize() / kUsualExpansion : 0,
+                            .max_held = MaxHeld()};
+    const auto written = WriteScan(*pass, format, target_, sizes);
+    report_.bytes_read += pass->bytes_read();
+    report_.rows = pass->rows();
+    report_.cells = pass->cells();
+    report_.bytes_written = TRY(written);
+    return {};
+  }
+
+  const ScanOptions& options_;
+  ScanFormat format_;
+  size_t threads_;
+  size_t half_share_;  // Of each thread's memory, half is for reading and half for output.
+  Resolver resolver_;
+  JobMonitor& monitor_;
+  ScanTarget target_;
+  std::vector<DeclaredType> types_;
+  ColumnarFactory columnar_ = nullptr;
+  ScanReport report_;
+};
 
 }  // namespace
 
 Result<ScanReport> Scan(const ScanOptions& options, JobMonitor& monitor) {
-  const HFileDirectory directory = TRY(ListHFiles(options.source, options.cluster));
-  hfile::Merger merger(TRY(FindFirstRows(directory, monitor)));
-  monitor.BeginPhase("reading", directory.TotalSize());
-
-  ScanReport report{.source_url = directory.location.Url(), .files = directory.files.size()};
-  CellsFormatter formatter(options.limit.value_or(UINT64_MAX));
-  Buffer text;
-  uint64_t bytes_reported = 0;
-  for (bool more = true; more;) {
-    const std::span<const Cell> cells = TRY(merger.Next());
-    more = !cells.empty() && formatter.Append(cells, text);
-    if (more && text.size() < kOutputSize) continue;
-    TRY(monitor.CheckCancelled());
-    if (!text.empty()) TRY(options.output(text.view()));
-    report.output_bytes += text.size();
-    text.Clear();
-    monitor.Advance(merger.bytes_passed() - bytes_reported);
-    bytes_reported = merger.bytes_passed();
+  const ScanFormat format = TRY(ChooseFormat(options));
+  const Budget budget = TRY(MakeBudget(options, format));
+  Configuration conf = TRY(Configuration::Load(options.source.cluster));
+  auto report = ScanJob(options, format, budget, std::move(conf), monitor).Run();
+  if (!report && !options.UsesStream() && report.error().state.empty()) {
+    report.error().state = fmt::format("Nothing was written to {}.", options.to);
   }
-  report.rows = formatter.rows();
-  report.cells = formatter.cells();
   return report;
 }
 

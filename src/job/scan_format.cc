@@ -1,47 +1,69 @@
 #include "job/scan_format.h"
 
-#include <fmt/compile.h>
+#include <fmt/ranges.h>
+
+#include <array>
+#include <utility>
 
 #include "base/escape.h"
+#include "base/strings.h"
+#include "fs/location.h"
 
 namespace hbulk {
+namespace {
 
-void CellsFormatter::SetRowAndFamily(const Cell& cell) {
-  row_.Assign(cell.row);
-  family_.Assign(cell.family);
-  head_.Clear();
-  char* out = head_.Room(kEscapeSize * (cell.row.size() + cell.family.size()) + 2);
-  out = StoreBig(StoreBinary(out, cell.row), '\t');
-  head_.Commit(StoreBig(StoreBinary(out, cell.family), '\t'));
-}
+constexpr std::array<std::string_view, 5> kNames = {"cells", "csv", "jsonl", "parquet", "arrow"};
 
-void CellsFormatter::SetTimestampAndType(const Cell& cell) {
-  constexpr size_t kLongest = 64;
-  timestamp_ = cell.timestamp;
-  type_ = cell.type;
-  middle_.Clear();
-  middle_.Commit(fmt::format_to(middle_.Room(kLongest), FMT_COMPILE("\t{}\t{}\t"), cell.timestamp,
-                                NameOf(cell.type)));
-}
-
-bool CellsFormatter::Append(std::span<const Cell> cells, Buffer& out) {
-  for (const Cell& cell : cells) {
-    const bool new_row = rows_ == 0 || !Equal(cell.row, row_.view());
-    if (new_row) {
-      if (rows_ == max_rows_) return false;
-      ++rows_;
-    }
-    if (new_row || !Equal(cell.family, family_.view())) SetRowAndFamily(cell);
-    if (cell.timestamp != timestamp_ || cell.type != type_) SetTimestampAndType(cell);
-
-    char* end = out.Room(head_.size() + middle_.size() + 1 +
-                         kEscapeSize * (cell.qualifier.size() + cell.value.size()));
-    end = StoreBinary(StorePadded(end, head_.view()), cell.qualifier);
-    end = StoreBinary(StorePadded(end, middle_.view()), cell.value);
-    out.Commit(StoreBig(end, '\n'));
-    ++cells_;
+std::optional<ScanFormat> FindFormat(std::string_view name) {
+  for (size_t i = 0; i < kNames.size(); ++i) {
+    if (EqualIgnoringCase(name, kNames[i])) return static_cast<ScanFormat>(i);
   }
-  return true;
+  if (EqualIgnoringCase(name, "ndjson")) return ScanFormat::kJsonl;
+  if (EqualIgnoringCase(name, "feather")) return ScanFormat::kArrow;
+  return std::nullopt;
+}
+
+std::string_view ExtensionOf(std::string_view path) {
+  const std::string_view name = BaseName(path.substr(0, path.find_last_not_of('/') + 1));
+  return name.contains('.') ? name.substr(name.rfind('.') + 1) : "";
+}
+
+Result<ScanFormat> NamedFormat(const ScanOptions& options) {
+  const bool named = !options.format.empty();
+  if (!named && options.UsesStream()) return ScanFormat::kCells;
+  if (const auto format = FindFormat(named ? options.format : ExtensionOf(options.to))) {
+    return *format;
+  }
+  return (named ? Fail(ErrorCode::kUsage, "there is no format {}", Quoted(options.format))
+                : Fail(ErrorCode::kUsage, "the name {} does not tell a format", Quoted(options.to)))
+      .Advise("Pass --format with one of {}.", fmt::join(kNames, ", "));
+}
+
+}  // namespace
+
+std::string_view NameOf(ScanFormat format) { return kNames[std::to_underlying(format)]; }
+
+Result<ScanFormat> ChooseFormat(const ScanOptions& options) {
+  const ScanFormat format = TRY(NamedFormat(options));
+  const SelectionOptions& selection = options.selection;
+  if (format != ScanFormat::kCells && (selection.raw || selection.versions > 1)) {
+    return Fail(ErrorCode::kUsage, "{} has one value for each row and column, so it cannot show {}",
+                NameOf(format), selection.raw ? "--raw" : "several --versions")
+        .Advise("Pass --format cells, or choose older values with --time-range.");
+  }
+  if (format == ScanFormat::kCells && !options.types.empty()) {
+    return Fail(ErrorCode::kUsage, "--type does not apply to the cells format")
+        .Advise("Pass --format csv, jsonl, parquet or arrow.");
+  }
+  if (format != ScanFormat::kCsv && options.escape_formulas) {
+    return Fail(ErrorCode::kUsage, "--escape-formulas applies only to csv");
+  }
+  if (IsColumnar(format) && options.UsesStream() && options.stream_is_terminal) {
+    return Fail(ErrorCode::kUsage, "{} is binary, and standard output is a terminal",
+                NameOf(format))
+        .Advise("Pass --to FILE, or redirect the output.");
+  }
+  return format;
 }
 
 }  // namespace hbulk

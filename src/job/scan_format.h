@@ -1,40 +1,20 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <span>
+#include <string_view>
 
-#include "base/buffer.h"
-#include "base/cell.h"
+#include "base/status.h"
+#include "hbulk/scan.h"
 
 namespace hbulk {
 
-// Writes cells in the `cells` format, and counts their rows. Not thread-safe.
-class CellsFormatter {
- public:
-  explicit CellsFormatter(uint64_t max_rows) : max_rows_(max_rows) {}
+enum class ScanFormat { kCells, kCsv, kJsonl, kParquet, kArrow };
 
-  // Takes the next cells in order. Stops, returning false, at a row past the limit.
-  bool Append(std::span<const Cell> cells, Buffer& out);
+// Also the extension of its files.
+std::string_view NameOf(ScanFormat format);
 
-  uint64_t rows() const { return rows_; }
-  uint64_t cells() const { return cells_; }
+inline bool IsColumnar(ScanFormat format) { return format >= ScanFormat::kParquet; }
 
- private:
-  void SetRowAndFamily(const Cell& cell);
-  void SetTimestampAndType(const Cell& cell);
-
-  uint64_t max_rows_;
-  uint64_t rows_ = 0;
-  uint64_t cells_ = 0;
-
-  // Neighbouring cells mostly share these, so their text is kept.
-  Buffer row_;
-  Buffer family_;
-  Buffer head_;  // "row\tfamily\t"
-  int64_t timestamp_ = 0;
-  std::optional<CellType> type_;
-  Buffer middle_;  // "\ttimestamp\ttype\t"
-};
+// The format that the options name or imply. Fails, as kUsage, if it cannot show what they ask for.
+Result<ScanFormat> ChooseFormat(const ScanOptions& options);
 
 }  // namespace hbulk

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
-#include "base/threads.h"
-
 namespace hbulk {
 
 SliceQueue::SliceQueue(const std::vector<size_t>& slices_by_region, size_t max_waiting, Write write)
-    : write_(std::move(write)), spare_(max_waiting) {
+    : turns_(slices_by_region.size(), max_waiting,
+             [this, write = std::move(write)](Turn turn, Output& output, bool ends_turn) {
+               const bool last = ends_turn && turn.index + 1 == regions_[turn.stream].slices;
+               return write(turn.stream, output, last);
+             }) {
   for (const size_t slices : slices_by_region) regions_.push_back({.slices = slices});
 }
 
@@ -27,43 +29,20 @@ std::optional<SliceQueue::Slice> SliceQueue::Claim(std::optional<Slice> previous
 }
 
 Status SliceQueue::WriteSome(Slice slice, Output& output, bool must) {
-  {
-    std::unique_lock lock(mutex_);
-    const auto its_turn = [&] { return regions_[slice.region].written == slice.index; };
-    changed_.wait(lock, [&] { return aborted_ || !must || its_turn(); });
-    if (aborted_) return PeerFailed();
-    if (!its_turn()) return {};
-  }
-  return write_(slice.region, output, /*last=*/false);
+  return turns_.WriteSome({slice.region, slice.index}, output, must);
 }
 
 Status SliceQueue::Finish(Slice slice, Output& output) {
-  std::unique_lock lock(mutex_);
-  Region& region = regions_[slice.region];
-  changed_.wait(lock, [&] { return aborted_ || region.written == slice.index || !spare_.empty(); });
-  if (aborted_) return PeerFailed();
-  if (region.written != slice.index) {
-    spare_.back().resize(output.size());
-    region.waiting[slice.index] = std::exchange(output, std::move(spare_.back()));
-    spare_.pop_back();
-    return {};
-  }
-  while (true) {
-    const bool last = region.written + 1 == region.slices;
-    lock.unlock();
-    TRY(write_(slice.region, output, last));
-    lock.lock();
-    changed_.notify_all();
-    auto next = region.waiting.extract(++region.written);
-    if (!next) return {};
-    spare_.push_back(std::exchange(output, std::move(next.mapped())));
-  }
+  const size_t families = output.size();
+  const Status status = turns_.Finish({slice.region, slice.index}, output);
+  output.resize(families);
+  return status;
 }
 
 void SliceQueue::Abort() {
+  turns_.Abort();
   const std::scoped_lock lock(mutex_);
   aborted_ = true;
-  changed_.notify_all();
 }
 
 }  // namespace hbulk

@@ -1,0 +1,87 @@
+#include "job/scan_pass.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/threads.h"
+
+namespace hbulk {
+namespace {
+
+// Claimed slices keep their files open.
+constexpr size_t kMaxFilesInStretch = 16;
+
+}  // namespace
+
+Result<std::unique_ptr<ScanPass>> ScanPass::Begin(const ScanInput& input, std::string phase) {
+  auto pass = std::make_unique<ScanPass>(
+      input, TRY(snapshot::ScanPlan::Make(input.table, input.selection, input.budget)));
+  input.monitor.BeginPhase(std::move(phase), pass->total_bytes());
+  return pass;
+}
+
+Status ScanPass::Run(const std::function<Status(Reader&)>& work) {
+  return RunWorkers(threads(), [&](size_t) {
+    Reader reader(*this);
+    const Status status = work(reader);
+    if (!status) failed_ = true;
+    rows_ += reader.rows_;
+    cells_ += reader.cells_;
+    return status;
+  });
+}
+
+Result<std::optional<size_t>> ScanPass::Reader::Claim(uint64_t size) {
+  if (at_limit_) return std::nullopt;
+  const std::scoped_lock lock(pass_.claim_mutex_);
+  std::set<const snapshot::OpenFile*> files;
+  size_t max_files = 0;
+  for (uint64_t claimed = 0; slices_.empty() || (claimed < size && files.size() < max_files);) {
+    TRY(pass_.input_.monitor.CheckCancelled());
+    std::optional<snapshot::Slice> slice = TRY(pass_.plan_->Next());
+    if (!slice) break;
+    claimed += slice->size;
+    for (const snapshot::FilePart& part : slice->parts) files.insert(part.file.get());
+    if (slices_.empty()) max_files = files.size() + kMaxFilesInStretch;
+    slices_.push_back(*std::move(slice));
+  }
+  if (slices_.empty()) return std::nullopt;
+  std::ranges::reverse(slices_);
+  return pass_.stretches_++;
+}
+
+Result<std::span<const Cell>> ScanPass::Reader::Next() {
+  JobMonitor& monitor = pass_.input_.monitor;
+  while (!at_limit_ && (slice_size_ || !slices_.empty())) {
+    TRY(monitor.CheckCancelled());
+    if (pass_.failed_) return PeerFailed();
+    if (!slice_size_) {
+      slice_size_ = slices_.back().size;
+      scanner_.Start(std::move(slices_.back()));
+      slices_.pop_back();
+    }
+    const std::span<const Cell> cells = TRY(scanner_.Next());
+    if (!cells.empty()) return CountToLimit(cells);
+    monitor.Advance(*std::exchange(slice_size_, std::nullopt));
+  }
+  return {};
+}
+
+std::span<const Cell> ScanPass::Reader::CountToLimit(std::span<const Cell> cells) {
+  const uint64_t limit = pass_.input_.limit.value_or(UINT64_MAX);
+  const bool continues = rows_ > 0 && Equal(cells[0].row, last_row_.view());
+  const char* row = continues ? cells[0].row.data() : nullptr;
+  last_row_.Assign(cells.back().row);
+  uint64_t rows = rows_;
+  size_t count = 0;
+  for (; count < cells.size(); ++count) {
+    rows += std::exchange(row, cells[count].row.data()) != cells[count].row.data() ? 1 : 0;
+    if (rows > limit) break;
+  }
+  at_limit_ = rows > limit;
+  rows_ = std::min(rows, limit);
+  cells_ += count;
+  return cells.first(count);
+}
+
+}  // namespace hbulk

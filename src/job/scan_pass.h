@@ -1,0 +1,83 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "hbulk/monitor.h"
+#include "snapshot/slice_scanner.h"
+
+namespace hbulk {
+
+// What each pass of a scan reads.
+struct ScanInput {
+  const snapshot::TableFiles& table;
+  snapshot::Selection selection;
+  snapshot::ScanBudget budget;
+  std::optional<uint64_t> limit;  // In rows.
+  JobMonitor& monitor;
+};
+
+// One reading of a scan's input, by threads that each claim stretches of consecutive rows. Under a
+// limit there is one thread, so that nothing is read, or can fail, far past the last row.
+class ScanPass {
+ public:
+  // One thread's view.
+  class Reader {
+   public:
+    explicit Reader(ScanPass& pass) : pass_(pass), scanner_(*pass.plan_) {}
+
+    // Moves to a stretch of at least `size` stored bytes, or else as many as are at hand. Returns
+    // its number, which counts from zero in key order, or nothing at the end.
+    Result<std::optional<size_t>> Claim(uint64_t size);
+
+    // As SliceScanner::Next(), but to the stretch's end.
+    Result<std::span<const Cell>> Next();
+
+   private:
+    friend class ScanPass;
+
+    std::span<const Cell> CountToLimit(std::span<const Cell> cells);
+
+    ScanPass& pass_;
+    snapshot::SliceScanner scanner_;
+    std::vector<snapshot::Slice> slices_;  // Those still to start; the next is the last.
+    std::optional<uint64_t> slice_size_;   // Of the one that is being read.
+    Buffer last_row_;
+    uint64_t rows_ = 0;
+    uint64_t cells_ = 0;
+    bool at_limit_ = false;
+  };
+
+  // `input` must outlive the result. `phase` names the pass in progress reports.
+  static Result<std::unique_ptr<ScanPass>> Begin(const ScanInput& input, std::string phase);
+
+  size_t threads() const { return input_.limit ? 1 : input_.budget.threads; }
+  uint64_t total_bytes() const { return plan_->total_bytes(); }
+
+  // Runs `work` on each thread. Once one has failed, the others' readers fail too.
+  Status Run(const std::function<Status(Reader&)>& work);
+
+  uint64_t rows() const { return rows_; }
+  uint64_t cells() const { return cells_; }
+  uint64_t bytes_read() const { return plan_->bytes_read(); }
+
+  ScanPass(const ScanInput& input, std::unique_ptr<snapshot::ScanPlan> plan)
+      : input_(input), plan_(std::move(plan)) {}
+
+ private:
+  const ScanInput& input_;
+  std::unique_ptr<snapshot::ScanPlan> plan_;
+  std::mutex claim_mutex_;
+  size_t stretches_ = 0;
+  std::atomic<bool> failed_ = false;
+  std::atomic<uint64_t> rows_ = 0;
+  std::atomic<uint64_t> cells_ = 0;
+};
+
+}  // namespace hbulk

@@ -1,0 +1,140 @@
+#include "job/scan_target.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <tuple>
+
+#include "base/escape.h"
+#include "fs/local.h"
+
+namespace hbulk {
+namespace {
+
+constexpr std::string_view kSuccessName = "_SUCCESS";
+constexpr std::string_view kBuildingPrefix = ".hbulk-scan-";
+
+// Parts are named part-00000-hbulk.csv, so that --overwrite can tell them from others' files.
+constexpr std::string_view kPartPrefix = "part-";
+constexpr std::string_view kPartMark = "-hbulk.";
+constexpr size_t kMinDigits = 5;
+
+class StreamFile final : public WritableFile {
+ public:
+  explicit StreamFile(const ByteSink& stream) : stream_(stream) {}
+
+  Status Append(std::string_view bytes) override { return stream_(bytes); }
+  Status Close() override { return {}; }
+
+ private:
+  const ByteSink& stream_;
+};
+
+// With local links followed, and a slash at the end.
+std::string TrueUrl(const Location& location) {
+  std::error_code unreadable;
+  const std::string path =
+      location.fs == LocalFileSystem()
+          ? std::filesystem::weakly_canonical(location.path, unreadable).string()
+          : location.path;
+  return (Location{location.fs, unreadable ? location.path : path} / "").Url();
+}
+
+}  // namespace
+
+Status ScanTarget::Open(Resolver& resolver) {
+  if (options_.UsesStream()) return {};
+  location_ = TRY(resolver.Resolve(options_.to));
+  FileSystem& fs = *location_->fs;
+  const auto existing = TRY(fs.Stat(location_->path));
+  is_directory_ = options_.to.ends_with('/') || (existing && existing->is_directory);
+  if (existing) return existing->is_directory ? CheckDirectory() : CheckFile(*existing);
+  for (Location folder = Folder(); folder.path != "/" && !TRY(fs.Stat(folder.path));
+       folder = folder.Parent()) {
+    made_.push_back(folder.path);
+  }
+  return {};
+}
+
+Status ScanTarget::CheckFile(const FileStatus& existing) {
+  if (is_directory_) return Fail(ErrorCode::kIo, "{} is not a directory", Describe());
+  if (existing.is_stream) {
+    return Fail(ErrorCode::kUsage, "{} is a pipe or a device", Describe())
+        .Advise("Leave out --to, and redirect standard output.");
+  }
+  if (!options_.overwrite) {
+    return Fail(ErrorCode::kIo, "{} already exists", Describe())
+        .Advise("Pass --overwrite to replace it, or choose another name.");
+  }
+  replaced_.push_back(existing.path);
+  return {};
+}
+
+Status ScanTarget::CheckDirectory() {
+  bool has_output = false;
+  for (const FileStatus& entry : TRY(location_->fs->List(location_->path))) {
+    const std::string_view name = BaseName(entry.path);
+    const bool is_part = name.starts_with(kPartPrefix) && name.contains(kPartMark);
+    if (!entry.is_directory && (is_part || name == kSuccessName)) {
+      has_output = true;
+      replaced_.push_back(entry.path);
+    } else if (name.starts_with(kBuildingPrefix)) {
+      if (options_.overwrite) replaced_.push_back(entry.path);
+    } else if (!name.starts_with('.') && name != "lost+found") {
+      return Fail(ErrorCode::kIo, "{} holds {}, which hbulk scan did not write", Describe(),
+                  Quoted(name))
+          .Advise("Pass --to a new or empty directory.");
+    }
+  }
+  if (!has_output || options_.overwrite) return {};
+  return Fail(ErrorCode::kIo, "{} already holds a scan's output", Describe())
+      .Advise("Pass --overwrite to replace it, or choose another directory.");
+}
+
+Status ScanTarget::KeepOutOf(const Location& forbidden, std::string_view what) const {
+  if (!location_ || !TrueUrl(*location_).starts_with(TrueUrl(forbidden))) return {};
+  return Fail(ErrorCode::kUsage, "{} is within {}, {}", Describe(), what, forbidden.Url())
+      .Advise("Give --to a path outside it.");
+}
+
+Status ScanTarget::Begin() {
+  if (!location_) return {};
+  parts_.clear();
+  building_.emplace(TRY(ScopedDirectory::Make(Folder(), kBuildingPrefix, Access::kDefault)));
+  return {};
+}
+
+Result<std::unique_ptr<WritableFile>> ScanTarget::CreatePart(size_t number) {
+  if (!location_) return std::make_unique<StreamFile>(options_.stream);
+  {
+    const std::scoped_lock lock(mutex_);
+    parts_.insert(number);
+  }
+  return location_->fs->Create(Staged(number).path, Durability::kDurable);
+}
+
+// _SUCCESS sorts before the parts, so the old one goes first, and the new one comes last.
+Status ScanTarget::Commit() {
+  if (!location_) return {};
+  FileSystem& fs = *location_->fs;
+  for (const std::string& path : replaced_) TRY(fs.Remove(path));
+  if (!is_directory_) return fs.Rename(Staged(*parts_.begin()).path, location_->path);
+  const size_t digits = std::max(kMinDigits, std::to_string(parts_.size()).size());
+  for (size_t index = 0; const size_t number : parts_) {
+    const std::string name =
+        fmt::format("{}{:0{}}{}{}", kPartPrefix, index++, digits, kPartMark, extension_);
+    TRY(fs.Rename(Staged(number).path, (*location_ / name).path));
+  }
+  return WriteWholeFile(*location_ / kSuccessName, "");
+}
+
+ScanTarget::~ScanTarget() {
+  if (!building_) return;
+  building_.reset();
+  for (const std::string& folder : made_) {
+    const auto entries = location_->fs->List(folder);
+    if (!entries || !entries->empty()) return;
+    std::ignore = location_->fs->Remove(folder);
+  }
+}
+
+}  // namespace hbulk

@@ -1,0 +1,185 @@
+// Between an encoder and a file, each batch travels as: u64 size | the codec's piece | padding to a
+// multiple of eight bytes, which Arrow needs in order to read it in place.
+#include "output/columnar_format.h"
+
+#include <algorithm>
+#include <array>
+
+#include "output/arrow_abi.h"
+#include "output/row_encoder.h"
+#include "output/text.h"
+
+namespace hbulk::output {
+namespace {
+
+size_t Aligned(size_t size) { return (size + 7) / 8 * 8; }
+
+// In the order of ValueType. Decimals are text, as each value has a scale of its own.
+constexpr std::array kArrowFormats = {"u", "u", "z", "s", "i", "l", "f", "g", "b", "u"};
+
+// The codec is done with what we lend it before it returns, so there is nothing to free.
+template <typename Struct>
+void Release(Struct* lent) {
+  lent->release = nullptr;
+}
+
+template <typename Struct>
+std::vector<Struct*> PointersTo(std::vector<Struct>& structs) {
+  std::vector<Struct*> pointers;
+  pointers.reserve(structs.size());
+  for (Struct& each : structs) pointers.push_back(&each);
+  return pointers;
+}
+
+bool HoldsOnlyText(const Column& column) {
+  if (IsAsciiText(column.bytes())) return true;
+  for (size_t row = 0; row < column.rows(); ++row) {
+    if (!IsText(column[row])) return false;
+  }
+  return true;
+}
+
+template <std::integral T>
+void SwapBytes(const Column& column, Buffer& out) {
+  char* end = out.Extend(column.rows() * sizeof(T));
+  for (size_t row = 0; row < column.rows(); ++row) {
+    end = StoreLittle(end, column.Has(row) ? LoadBig<T>(column[row].data()) : T{0});
+  }
+}
+
+void PackBits(const Column& column, Buffer& out) {
+  const size_t size = (column.rows() + 7) / 8;
+  char* bits = out.Extend(size);
+  std::fill_n(bits, size, 0);
+  for (size_t row = 0; row < column.rows(); ++row) {
+    if (column.Has(row) && column[row][0] != 0) bits[row / 8] |= static_cast<char>(1 << row % 8);
+  }
+}
+
+// Points `buffers[1]` and `buffers[2]` at the values as Arrow has them, which may be in `decoded`.
+void LendValues(const Column& column, ValueType type, Column& decoded, const void** buffers) {
+  decoded.Clear();
+  const size_t width = WidthOf(type);
+  if (width == 1) PackBits(column, decoded.values());
+  if (width == 2) SwapBytes<uint16_t>(column, decoded.values());
+  if (width == 4) SwapBytes<uint32_t>(column, decoded.values());
+  if (width == 8) SwapBytes<uint64_t>(column, decoded.values());
+  if (width > 0) {
+    buffers[1] = decoded.bytes().data();
+    return;
+  }
+  for (size_t row = 0; type == ValueType::kDecimal && row < column.rows(); ++row) {
+    if (column.Has(row)) AppendNumber(decoded.values(), type, column[row]);
+    decoded.EndValue();
+  }
+  const Column& values = type == ValueType::kDecimal ? decoded : column;
+  buffers[1] = values.offsets();
+  buffers[2] = values.bytes().data();
+}
+
+class ColumnarEncoder final : public RowEncoder {
+ public:
+  ColumnarEncoder(const RowShape& shape, size_t batch_size, const ColumnarCodec& codec)
+      : RowEncoder(shape, batch_size), codec_(codec), decoded_(shape.size()) {}
+
+ private:
+  Status Encode(std::span<Column> columns, Buffer& out) override {
+    const auto rows = static_cast<int64_t>(columns[0].rows());
+    std::vector<std::array<const void*, 3>> buffers(columns.size());
+    std::vector<ArrowArray> arrays;
+    for (size_t i = 0; i < columns.size(); ++i) {
+      const ValueType type = shape()[i].type;
+      if (type == ValueType::kUndeclared && !HoldsOnlyText(columns[i])) return Unforeseen();
+      buffers[i][0] = columns[i].Validity();
+      LendValues(columns[i], type, decoded_[i], buffers[i].data());
+      arrays.push_back({.length = rows,
+                        .null_count = static_cast<int64_t>(columns[i].absent()),
+                        .n_buffers = WidthOf(type) > 0 ? 2 : 3,
+                        .buffers = buffers[i].data(),
+                        .release = Release});
+    }
+    std::vector<ArrowArray*> children = PointersTo(arrays);
+    const void* no_validity = nullptr;
+    ArrowArray batch{.length = rows,
+                     .n_buffers = 1,
+                     .n_children = std::ssize(children),
+                     .buffers = &no_validity,
+                     .children = children.data(),
+                     .release = Release};
+
+    out.Extend(sizeof(uint64_t));
+    const size_t start = out.size();
+    TRY(codec_.Encode(batch, [&out](std::string_view bytes) {
+      out.Append(bytes);
+      return Status();
+    }));
+    const uint64_t size = out.size() - start;
+    StoreLittle(out.data() + start - sizeof(size), size);
+    out.Extend(Aligned(size) - size);
+    return {};
+  }
+
+  const ColumnarCodec& codec_;
+  std::vector<Column> decoded_;
+};
+
+class PieceSplitter final : public FileAssembler {
+ public:
+  explicit PieceSplitter(std::unique_ptr<FileAssembler> file) : file_(std::move(file)) {}
+
+  Status Append(std::string_view pieces) override {
+    while (!pieces.empty()) {
+      const auto size = LoadLittle<uint64_t>(pieces.data());
+      TRY(file_->Append(pieces.substr(sizeof(size), size)));
+      pieces.remove_prefix(sizeof(size) + Aligned(size));
+    }
+    return {};
+  }
+
+  Status Finish() override { return file_->Finish(); }
+
+ private:
+  std::unique_ptr<FileAssembler> file_;
+};
+
+class Columnar final : public Format {
+ public:
+  Columnar(RowShape shape, size_t batch_size, std::unique_ptr<ColumnarCodec> codec)
+      : shape_(std::move(shape)), batch_size_(batch_size), codec_(std::move(codec)) {}
+
+  std::unique_ptr<Encoder> MakeEncoder() const override {
+    return std::make_unique<ColumnarEncoder>(shape_, batch_size_, *codec_);
+  }
+
+  Result<std::unique_ptr<FileAssembler>> BeginFile(ByteSink file) const override {
+    return std::make_unique<PieceSplitter>(TRY(codec_->BeginFile(std::move(file))));
+  }
+
+ private:
+  RowShape shape_;
+  size_t batch_size_;
+  std::unique_ptr<ColumnarCodec> codec_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Format>> ColumnarFormat(RowShape shape, ColumnarFactory factory,
+                                               ColumnarCodec::Kind kind, size_t batch_size) {
+  std::vector<ArrowSchema> fields;
+  for (const ColumnSpec& spec : shape) {
+    fields.push_back({.format = kArrowFormats[std::to_underlying(spec.type)],
+                      .name = spec.name.c_str(),
+                      .flags = fields.empty() ? 0 : ARROW_FLAG_NULLABLE,
+                      .release = Release});
+  }
+  std::vector<ArrowSchema*> children = PointersTo(fields);
+  ArrowSchema schema{.format = "+s",
+                     .name = "",
+                     .n_children = std::ssize(children),
+                     .children = children.data(),
+                     .release = Release};
+  auto codec = TRY(factory(kind, schema));
+  return std::make_unique<Columnar>(std::move(shape), batch_size, std::move(codec));
+}
+
+}  // namespace hbulk::output

@@ -1,0 +1,92 @@
+#include "output/row_encoder.h"
+
+#include <ranges>
+
+#include "base/escape.h"
+#include "output/text.h"
+
+namespace hbulk::output {
+namespace {
+
+constexpr std::string_view kUnforeseen = "the columns are not those found before";
+
+}  // namespace
+
+Failure Unforeseen() { return Fail(ErrorCode::kBadInput, "{}", kUnforeseen); }
+bool IsUnforeseen(const Error& error) { return error.message == kUnforeseen; }
+
+RowEncoder::RowEncoder(const RowShape& shape, size_t batch_size)
+    : shape_(shape), batch_size_(batch_size), columns_(shape.size()) {
+  for (const ColumnSpec& spec : shape | std::views::drop(1))
+    finder_.Add(spec.family, spec.qualifier);
+}
+
+Status RowEncoder::Append(std::span<const Cell> cells, Buffer& out) {
+  Column& keys = columns_[0];
+  size_t rows = keys.rows();
+  PaddedView key = rows > 0 ? keys[rows - 1] : PaddedView();
+  for (const Cell& cell : cells) {
+    if (rows == 0 || !Equal(cell.row, key)) {
+      if (size_ >= batch_size_) TRY(Flush(out));
+      key = cell.row;
+      keys.Add(key);
+      rows = keys.rows();
+      size_ += key.size() + columns_.size() * sizeof(int32_t);
+    }
+    const std::optional<size_t> found = finder_.Find(cell);
+    if (!found) return Unforeseen();
+    Column& column = columns_[*found + 1];
+    if (column.rows() + 1 != rows) [[unlikely]] {
+      if (column.rows() == rows) {
+        return Fail(ErrorCode::kUnsupported, "row {} has more than one value in column {}",
+                    Quoted(key), Quoted(shape_[*found + 1].name))
+            .Advise("Pass --format cells to see them all.");
+      }
+      column.PadTo(rows - 1);
+    }
+    column.Add(cell.value);
+    size_ += cell.value.size();
+  }
+  return {};
+}
+
+Status RowEncoder::CheckValues(size_t index) const {
+  const Column& column = columns_[index];
+  const ValueType type = shape_[index].type;
+  if (type == ValueType::kUndeclared || type == ValueType::kBinary) return {};
+  if (type == ValueType::kString && IsAsciiText(column.bytes())) return {};
+  const size_t width = WidthOf(type);
+  for (size_t row = 0; row < column.rows(); ++row) {
+    if ((width > 0 && column[row].size() == width) || !column.Has(row)) continue;
+    if (const Status fits = CheckValue(type, column[row]); !fits) {
+      return Failure(fits.error())
+          .At("row {}, column {}", Quoted(columns_[0][row]), Quoted(shape_[index].name))
+          .Advise("Give the column another --type, or none.");
+    }
+  }
+  return {};
+}
+
+Status RowEncoder::Flush(Buffer& out) {
+  const size_t rows = columns_[0].rows();
+  if (rows == 0) return {};
+  for (size_t i = 0; i < columns_.size(); ++i) {
+    columns_[i].PadTo(rows);
+    TRY(CheckValues(i));
+  }
+  TRY(Encode(columns_, out));
+  LimitCapacity(columns_, batch_size_);
+  for (Column& column : columns_) column.Clear();
+  size_ = 0;
+  return {};
+}
+
+void LimitCapacity(std::span<Column> columns, size_t batch_size) {
+  size_t capacity = 0;
+  for (const Column& column : columns) capacity += column.capacity();
+  // Buffers grow by doubling, so twice the size is usual.
+  if (capacity <= 3 * batch_size) return;
+  for (Column& column : columns) column = Column();
+}
+
+}  // namespace hbulk::output

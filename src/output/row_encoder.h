@@ -1,0 +1,46 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "output/column.h"
+#include "output/column_finder.h"
+#include "output/format.h"
+
+namespace hbulk::output {
+
+// Columns may be guessed from a sample. This is the error for data that proves the guess wrong.
+Failure Unforeseen();
+bool IsUnforeseen(const Error& error);
+
+// What row-shaped formats share: turns cells into batches of columns, and checks their types.
+class RowEncoder : public Encoder {
+ public:
+  // `shape` must outlive this object. A batch ends with the first row that takes it past
+  // `batch_size` bytes.
+  RowEncoder(const RowShape& shape, size_t batch_size);
+
+  Status Append(std::span<const Cell> cells, Buffer& out) final;
+  Status Flush(Buffer& out) final;
+
+ protected:
+  // Takes one column for each of the shape's. They have the same number of rows, and at least one.
+  virtual Status Encode(std::span<Column> columns, Buffer& out) = 0;
+
+  const RowShape& shape() const { return shape_; }
+
+ private:
+  Status CheckValues(size_t index) const;
+
+  const RowShape& shape_;
+  size_t batch_size_;
+  ColumnFinder finder_;
+  std::vector<Column> columns_;
+  size_t size_ = 0;
+};
+
+// Frees the columns' memory if it is far more than one batch needs, as when large values have
+// moved from one column to another.
+void LimitCapacity(std::span<Column> columns, size_t batch_size);
+
+}  // namespace hbulk::output
