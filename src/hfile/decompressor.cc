@@ -3,13 +3,13 @@
 #include <bzlib.h>
 #include <libdeflate.h>
 #include <lz4.h>
-#include <snappy.h>
 #include <zstd.h>
 
 #include <new>
 
 #include "base/byte_reader.h"
 #include "hfile/lzo.h"
+#include "hfile/snappy.h"
 
 namespace hbulk::hfile {
 namespace {
@@ -57,15 +57,13 @@ void Decompressor::Free::operator()(libdeflate_decompressor* state) const {
 
 void Decompressor::Free::operator()(ZSTD_DCtx_s* state) const { ZSTD_freeDCtx(state); }
 
-std::optional<size_t> Decompressor::Chunk(Compression compression, std::string_view chunk,
+std::optional<size_t> Decompressor::Chunk(Compression compression, PaddedView chunk,
                                           std::span<char> out) {
+  if (compression == Compression::kSnappy) return DecompressSnappy(chunk, out);
   if (compression == Compression::kLzo) return DecompressLzo(chunk, out);
   size_t size = 0;
   bool ok = false;
-  if (compression == Compression::kSnappy) {
-    ok = snappy::GetUncompressedLength(chunk.data(), chunk.size(), &size) && size <= out.size() &&
-         snappy::RawUncompress(chunk.data(), chunk.size(), out.data());
-  } else if (compression == Compression::kLz4) {
+  if (compression == Compression::kLz4) {
     const int count = LZ4_decompress_safe(chunk.data(), out.data(), static_cast<int>(chunk.size()),
                                           static_cast<int>(out.size()));
     size = count;
@@ -90,15 +88,15 @@ std::optional<size_t> Decompressor::Chunk(Compression compression, std::string_v
 
 // Groups of: u32 raw size, then chunks of u32 size | bytes until that much has come out.
 // Hadoop may end with an empty group.
-bool Decompressor::BlockStream(Compression compression, std::string_view stored,
-                               std::span<char> out) {
+bool Decompressor::BlockStream(Compression compression, PaddedView stored, std::span<char> out) {
   ByteReader in(stored);
   while (!in.rest().empty()) {
     size_t left = in.Big<uint32_t>();
     if (left > out.size()) return false;
     while (left > 0) {
       const std::string_view chunk = in.Bytes(in.Big<uint32_t>());
-      const std::optional<size_t> size = Chunk(compression, chunk, out.first(left));
+      const std::optional<size_t> size =
+          Chunk(compression, {chunk.data(), chunk.size()}, out.first(left));
       if (!in.ok() || !size) return false;
       out = out.subspan(*size);
       left -= *size;

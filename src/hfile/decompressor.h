@@ -32,9 +32,9 @@ class Decompressor {
     void operator()(ZSTD_DCtx_s* state) const;
   };
 
-  // Returns how much of `out` it filled.
-  std::optional<size_t> Chunk(Compression compression, std::string_view chunk, std::span<char> out);
-  bool BlockStream(Compression compression, std::string_view stored, std::span<char> out);
+  // Returns how much of `out`, which is padded too, it filled.
+  std::optional<size_t> Chunk(Compression compression, PaddedView chunk, std::span<char> out);
+  bool BlockStream(Compression compression, PaddedView stored, std::span<char> out);
 
   Buffer raw_;
   std::unique_ptr<libdeflate_decompressor, Free> gzip_;

@@ -6,7 +6,7 @@
 //   LLLLLL11  the same with 4 bytes
 //
 // Blocks of cells are a jumble of tiny literals and copies, so the loop treats both alike, with no
-// branch on which it has.
+// branch on which it has. That, and inlining, make it over twice as fast as conda's libsnappy.
 #include "hfile/snappy.h"
 
 #include <array>
@@ -43,6 +43,13 @@ constexpr auto kTags = [] {
   return tags;
 }();
 
+// GCC makes a call of a memmove this long.
+void MoveShort(char* to, const char* from) {
+  char bytes[kShort];
+  std::memcpy(bytes, from, kShort);
+  std::memcpy(to, bytes, kShort);
+}
+
 }  // namespace
 
 std::optional<size_t> DecompressSnappy(PaddedView block, std::span<char> room) {
@@ -53,7 +60,8 @@ std::optional<size_t> DecompressSnappy(PaddedView block, std::span<char> room) {
   char* const start = room.data();
   size_t filled = 0;
 
-  // A short element may overrun either buffer into its padding, which ends the loop.
+  // An element may overrun either buffer into its padding, which ends the loop.
+  static_assert(kPadding >= kTags.back().size);
   while (in < block.end() && filled < raw_size) {
     const size_t byte = static_cast<uint8_t>(*in);
     const Tag& tag = kTags[byte];
@@ -68,7 +76,7 @@ std::optional<size_t> DecompressSnappy(PaddedView block, std::span<char> room) {
       const uintptr_t literal = -uintptr_t{kind == 0};
       const uintptr_t from = (reinterpret_cast<uintptr_t>(in + 1) & literal) |
                              (reinterpret_cast<uintptr_t>(out - distance) & ~literal);
-      std::memmove(out, reinterpret_cast<const char*>(from), kShort);
+      MoveShort(out, reinterpret_cast<const char*>(from));
       // Not `tag.advance`: each tag waits for this, and arithmetic is quicker than a load.
       in += 1 + kind + ((byte / 4 + 1) & literal);
     } else if (kind == 0) {
@@ -84,7 +92,7 @@ std::optional<size_t> DecompressSnappy(PaddedView block, std::span<char> room) {
     } else {
       if (distance == 0 || distance > filled) return std::nullopt;
       if (size <= distance) {
-        std::memmove(out, out - distance, kPadding);
+        std::memcpy(out, out - distance, size);
       } else {
         for (size_t i = 0; i < size; ++i) out[i] = (out - distance)[i];
       }

@@ -108,9 +108,9 @@ TEST(SliceScanner, ThreadsShareOneFileAndItsProgress) {
 }
 
 TEST(SliceScanner, ReadsOnlyTheBlocksOfItsRangesAndEachOnce) {
-  TestTable table({{.name = "cf", .bloom = BloomType::kNone, .block_size = 4096}});
+  TestTable table({{.name = "cf", .bloom = BloomType::kNone, .block_size = 16384}});
   OwnedCells cells = hfile::EvenRows(5000);
-  for (OwnedCell& cell : cells) cell.value.resize(1000);
+  for (OwnedCell& cell : cells) cell.value.resize(4000);
   table.Load(cells);
 
   EXPECT_EQ(Must(table.Read({.ranges = {{cells[2000].row, cells[2050].row}}})).size(), 50);
