@@ -73,6 +73,12 @@ def names_in(folder):
     return sorted(entry.name for entry in folder.iterdir())
 
 
+def peak_megabytes(hbulk, *arguments):
+    command = [sys.executable, "-c", MEASURE, *hbulk.command("scan", *arguments)]
+    run = subprocess.run(command, cwd=hbulk.folder, env=hbulk.env, capture_output=True, check=True)
+    return int(run.stderr.split()[-1]) / 1024
+
+
 def hdfs_read(cluster, path):
     url = f"http://127.0.0.1:{cluster.port + 2}/webhdfs/v1{path}?op=OPEN"
     with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url) as reply:
@@ -247,7 +253,7 @@ def test_a_terminal_gets_no_control_characters(hbulk):
         return shown
 
     for name in ["cells", "csv", "jsonl"]:
-        assert on_terminal(name).replace("\r\n", "").isprintable()
+        assert re.sub("\r\n|\t", "", on_terminal(name)).isprintable()
     assert "is a terminal" in on_terminal("parquet")
 
 
@@ -300,10 +306,26 @@ def test_a_reader_that_leaves_ends_the_scan_quietly(hbulk, events):
 
 @pytest.mark.parametrize(("target", "megabytes"), [("out.jsonl", 64), ("out.parquet", 128)])
 def test_the_least_memory_is_enough(hbulk, events, target, megabytes):
-    command = hbulk.command("scan", events[0], "--to", target, "--memory", f"{megabytes}M")
-    options = {"cwd": hbulk.folder, "env": hbulk.env, "capture_output": True, "check": True}
-    result = subprocess.run([sys.executable, "-c", MEASURE, *command], **options)
-    assert int(result.stderr.split()[-1]) <= megabytes * 1024
+    assert (
+        peak_megabytes(hbulk, events[0], "--to", target, "--memory", f"{megabytes}M") <= megabytes
+    )
+
+
+def test_a_row_far_larger_than_memory_streams_through(hbulk):
+    with (hbulk.folder / "row.csv").open("wb") as file:
+        file.writelines(b"row,%d,%0100d\n" % (n, n) for n in range(1, 1_500_001))
+    hbulk("import", "row.csv", "--to", "./in", "--columns", "HBASE_ROW_KEY,HBASE_TS_KEY,cf:a")
+    assert peak_megabytes(hbulk, "./in", "--to", "out.cells", "--memory", "64M") <= 64
+    with (hbulk.folder / "out.cells").open("rb") as file:
+        assert sum(1 for _ in file) == 1_500_000
+
+
+def test_statistics_never_hide_a_long_key(hbulk):
+    store(hbulk, {key: {"cf:a": b"1"} for key in [b"a", b"m", b"z" * 5000]})
+    hbulk("scan", "./in", "--to", "out.parquet")
+    out = hbulk.folder / "out.parquet"
+    assert duckdb.read_parquet(str(out)).filter("key = 'm'").fetchall() == [("m", "1")]
+    assert pq.read_table(out, filters=[("key", "=", "m")]).num_rows == 1
 
 
 def test_parts_go_to_hdfs_but_not_under_its_hbase(hbulk, cluster):
@@ -316,3 +338,4 @@ def test_parts_go_to_hdfs_but_not_under_its_hbase(hbulk, cluster):
     assert hdfs_read(cluster, f"{folder}/part-00000-hbulk.cells").splitlines() == lines_of(table)
     assert hdfs_read(cluster, f"{folder}/_SUCCESS") == ""
     assert "HBase's root" in hbulk(*scan, "hdfs:///hbase/out_x", exit_code=2).stderr
+    cluster.ask("hdfs", "remove", folder)

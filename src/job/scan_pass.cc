@@ -14,8 +14,8 @@ constexpr size_t kMaxFilesInStretch = 16;
 }  // namespace
 
 Result<std::unique_ptr<ScanPass>> ScanPass::Begin(const ScanInput& input, std::string phase) {
-  auto pass = std::make_unique<ScanPass>(
-      input, TRY(snapshot::ScanPlan::Make(input.table, input.selection, input.budget)));
+  auto plan = TRY(snapshot::ScanPlan::Make(input.table, input.selection, input.budget));
+  std::unique_ptr<ScanPass> pass(new ScanPass(input, std::move(plan)));
   input.monitor.BeginPhase(std::move(phase), pass->total_bytes());
   return pass;
 }

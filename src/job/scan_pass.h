@@ -67,10 +67,10 @@ class ScanPass {
   uint64_t cells() const { return cells_; }
   uint64_t bytes_read() const { return plan_->bytes_read(); }
 
+ private:
   ScanPass(const ScanInput& input, std::unique_ptr<snapshot::ScanPlan> plan)
       : input_(input), plan_(std::move(plan)) {}
 
- private:
   const ScanInput& input_;
   std::unique_ptr<snapshot::ScanPlan> plan_;
   std::mutex claim_mutex_;

@@ -44,7 +44,7 @@ class Surveyor {
   }
 
  private:
-  static void Check(Survey::Column& column, std::string_view value) {
+  static void Check(Survey::Column& column, PaddedView value) {
     column.is_text = column.is_text && output::IsText(value);
   }
 

@@ -10,10 +10,9 @@ namespace {
 class CellsEncoder final : public Encoder {
  public:
   Status Append(std::span<const Cell> cells, Buffer& out) override {
+    const char* row = nullptr;
     for (const Cell& cell : cells) {
-      if (!Equal(cell.row, row_.view()) || !Equal(cell.family, family_.view()) || head_.empty()) {
-        SetRowAndFamily(cell);
-      }
+      if (std::exchange(row, cell.row.data()) != cell.row.data()) SetRowAndFamily(cell);
       if (cell.timestamp != timestamp_ || cell.type != type_) SetTimestampAndType(cell);
 
       char* end = out.Room(head_.size() + middle_.size() + 1 +
@@ -29,8 +28,6 @@ class CellsEncoder final : public Encoder {
 
  private:
   void SetRowAndFamily(const Cell& cell) {
-    row_.Assign(cell.row);
-    family_.Assign(cell.family);
     head_.Clear();
     char* out = head_.Room(kEscapeSize * (cell.row.size() + cell.family.size()) + 2);
     out = StoreBig(StoreBinary(out, cell.row), '\t');
@@ -47,8 +44,6 @@ class CellsEncoder final : public Encoder {
   }
 
   // Neighbouring cells mostly share these, so their text is kept.
-  Buffer row_;
-  Buffer family_;
   Buffer head_;  // "row\tfamily\t"
   int64_t timestamp_ = 0;
   std::optional<CellType> type_;

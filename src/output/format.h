@@ -17,7 +17,8 @@ class Encoder {
  public:
   virtual ~Encoder() = default;
 
-  // Takes the next cells in order, and may hold some back. A row may span calls.
+  // Takes the next cells as SliceScanner yields them, and may hold some back. So they are of one
+  // family, and in one row just if their row.data() are equal; a row may span calls.
   virtual Status Append(std::span<const Cell> cells, Buffer& out) = 0;
 
   // Ends a stretch of whole rows.

@@ -24,14 +24,15 @@ RowEncoder::RowEncoder(const RowShape& shape, size_t batch_size)
 Status RowEncoder::Append(std::span<const Cell> cells, Buffer& out) {
   Column& keys = columns_[0];
   size_t rows = keys.rows();
-  PaddedView key = rows > 0 ? keys[rows - 1] : PaddedView();
+  const bool continues = rows > 0 && !cells.empty() && Equal(cells[0].row, keys[rows - 1]);
+  const char* row = continues ? cells[0].row.data() : nullptr;
   for (const Cell& cell : cells) {
-    if (rows == 0 || !Equal(cell.row, key)) {
+    if (cell.row.data() != row) {
       if (size_ >= batch_size_) TRY(Flush(out));
-      key = cell.row;
-      keys.Add(key);
+      row = cell.row.data();
+      keys.Add(cell.row);
       rows = keys.rows();
-      size_ += key.size() + columns_.size() * sizeof(int32_t);
+      size_ += cell.row.size() + columns_.size() * sizeof(int32_t);
     }
     const std::optional<size_t> found = finder_.Find(cell);
     if (!found) return Unforeseen();
@@ -39,7 +40,7 @@ Status RowEncoder::Append(std::span<const Cell> cells, Buffer& out) {
     if (column.rows() + 1 != rows) [[unlikely]] {
       if (column.rows() == rows) {
         return Fail(ErrorCode::kUnsupported, "row {} has more than one value in column {}",
-                    Quoted(key), Quoted(shape_[*found + 1].name))
+                    Quoted(cell.row), Quoted(shape_[*found + 1].name))
             .Advise("Pass --format cells to see them all.");
       }
       column.PadTo(rows - 1);

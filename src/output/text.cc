@@ -17,8 +17,9 @@ bool StartsWithEscape(std::string_view text) {
 
 }  // namespace
 
-bool IsText(std::string_view bytes) {
-  return !bytes.contains('\0') && simdutf::validate_utf8(bytes.data(), bytes.size());
+bool IsText(PaddedView bytes) {
+  return IsAsciiText(bytes) ||
+         (!bytes.contains('\0') && simdutf::validate_utf8(bytes.data(), bytes.size()));
 }
 
 void AppendReversibly(Buffer& out, PaddedView bytes) {

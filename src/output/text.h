@@ -1,31 +1,44 @@
 // Bytes as text that stays readable and can always be turned back.
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cstdint>
-#include <string_view>
+#include <cstring>
 
 #include "base/buffer.h"
 
 namespace hbulk::output {
 
+using Lanes [[gnu::vector_size(16)]] = int8_t;  // Signed, so 0x80 and above are below zero.
+
+// Whether any byte matches. `matches` takes Lanes, and sets those that do.
+template <typename Predicate>
+bool AnyByte(PaddedView bytes, Predicate matches) {
+  const auto matches_at = [&](size_t at) {
+    Lanes lanes;
+    std::memcpy(&lanes, bytes.data() + at, sizeof(lanes));
+    return matches(lanes);
+  };
+  constexpr Lanes kIndexes = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  const size_t rest = bytes.size() % sizeof(Lanes);
+  const size_t whole = bytes.size() - rest;
+  Lanes found = matches_at(whole) & (kIndexes < static_cast<int8_t>(rest));
+  for (size_t at = 0; at < whole; at += sizeof(Lanes)) found |= matches_at(at);
+  const auto [low, high] = std::bit_cast<std::array<uint64_t, 2>>(found);
+  return (low | high) != 0;
+}
+
+// If so, every part of `bytes` is text too.
+inline bool IsAsciiText(PaddedView bytes) {
+  return !AnyByte(bytes, [](Lanes lanes) { return lanes <= 0; });
+}
+
 // Text is UTF-8 without NUL, which few readers accept, and which mostly marks a binary number.
-bool IsText(std::string_view bytes);
+bool IsText(PaddedView bytes);
 
 // Text stays as it is, except that a backslash that would start a \xNN becomes \x5C. Other bytes
 // are written as Bytes.toStringBinary does. So FromBinary() restores every value.
 void AppendReversibly(Buffer& out, PaddedView bytes);
-
-// Whether `matches` any byte. Looks at all of them, so that the compiler can vectorise it.
-template <typename Predicate>
-bool AnyByte(std::string_view bytes, Predicate matches) {
-  uint8_t found = 0;
-  for (const char byte : bytes) found |= static_cast<uint8_t>(matches(static_cast<int8_t>(byte)));
-  return found != 0;
-}
-
-// If so, every part of `bytes` is text too.
-inline bool IsAsciiText(std::string_view bytes) {
-  return !AnyByte(bytes, [](int8_t byte) { return byte <= 0; });
-}
 
 }  // namespace hbulk::output

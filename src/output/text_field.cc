@@ -27,20 +27,19 @@ bool HasEmptyValue(const Column& column) {
   return empty > column.absent();
 }
 
-// Bytes above 0x7F are negative.
-bool NeedsCare(int8_t byte) {
-  return (byte < ' ') | (byte == 0x7F) | (byte == '"') | (byte == '\\');
+Lanes NeedsCare(Lanes bytes) {
+  return (bytes < ' ') | (bytes > '~') | (bytes == '"') | (bytes == '\\');
 }
 
 }  // namespace
 
 bool FieldWriter::IsPlain(const Column& column, ValueType type) const {
-  if (type > ValueType::kBinary) return false;
+  if (IsNumeric(type)) return false;
   if (style_.syntax == TextStyle::Syntax::kJson) {
-    return !AnyByte(column.bytes(), [](int8_t byte) { return NeedsCare(byte); });
+    return !AnyByte(column.bytes(), [](Lanes bytes) { return NeedsCare(bytes); });
   }
   return !style_.escape_formulas && !HasEmptyValue(column) &&
-         !AnyByte(column.bytes(), [](int8_t byte) { return NeedsCare(byte) | (byte == ','); });
+         !AnyByte(column.bytes(), [](Lanes bytes) { return NeedsCare(bytes) | (bytes == ','); });
 }
 
 void FieldWriter::Append(Buffer& out, PaddedView value, ValueType type) {
@@ -66,9 +65,10 @@ void FieldWriter::Append(Buffer& out, PaddedView value, ValueType type) {
 
 // Quotes are what tells an empty value from an absent one.
 void FieldWriter::AppendCsv(Buffer& out, PaddedView text) const {
-  const bool quoted = text.empty() || AnyByte(text, [](int8_t byte) {
-                        return (byte == '"') | (byte == ',') | (byte == '\n') | (byte == '\r');
-                      });
+  const auto needs_quotes = [](Lanes bytes) {
+    return (bytes == '"') | (bytes == ',') | (bytes == '\n') | (bytes == '\r');
+  };
+  const bool quoted = text.empty() || AnyByte(text, needs_quotes);
   if (quoted) out.AppendBig('"');
   if (style_.escape_formulas && StartsLikeFormula(text)) out.AppendBig('\'');
   for (size_t at = 0; quoted && (at = text.find('"')) != std::string_view::npos;) {
@@ -84,6 +84,9 @@ void FieldWriter::AppendCsv(Buffer& out, PaddedView text) const {
 void FieldWriter::AppendJson(Buffer& out, PaddedView text) {
   constexpr size_t kLongestEscape = 6;
   char* end = StoreBig(out.Room(kLongestEscape * text.size() + 2), '"');
+  if (!AnyByte(text, [](Lanes bytes) { return NeedsCare(bytes); })) {
+    end = StorePadded(end, std::exchange(text, {}));
+  }
   for (size_t i = 0; i < text.size(); ++i) {
     auto byte = static_cast<uint8_t>(text[i]);
     const bool c1_control = byte == 0xC2 && static_cast<uint8_t>(text[i + 1]) < 0xA0;

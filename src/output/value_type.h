@@ -25,6 +25,9 @@ enum class ValueType : uint8_t {
 std::string_view NameOf(ValueType type);
 Result<ValueType> ParseValueType(std::string_view name);
 
+// Booleans count too.
+inline bool IsNumeric(ValueType type) { return type > ValueType::kBinary; }
+
 // Zero if values vary in size.
 size_t WidthOf(ValueType type);
 
