@@ -10,9 +10,9 @@
 
 namespace hbulk::snapshot {
 
-// Puts the stored cells of a slice's files, of all families, in HBase's order, without copying
-// any. Among equal keys the higher sequence id comes first, and then the earlier part.
-// Not thread-safe.
+// Puts the stored cells of a slice's files, of all families, in HBase's order. Among equal keys
+// the higher sequence id comes first, and then the earlier part. It merges rows, and compares and
+// copies cells only where files of one family share a row. Not thread-safe.
 class Merger {
  public:
   // `table` and `ranges` must outlive this object. Its files' reads share `memory`.
@@ -20,7 +20,7 @@ class Merger {
       : table_(table), ranges_(ranges), memory_(memory) {}
 
   // `parts` must last until the next Start.
-  Status Start(std::span<const FilePart> parts);
+  void Start(std::span<const FilePart> parts);
 
   // Sets `run` to the next, which is valid until the next call; to one with no cells at the end.
   Status Next(Run& run);
@@ -30,23 +30,32 @@ class Merger {
     PartReader reader;
     size_t part = 0;
 
-    const Cell& head() { return reader.run().cells.front(); }
+    std::span<Cell>& cells() { return reader.run().cells; }
+    const Cell& head() { return cells().front(); }
+
+    // Orders this input's `cell` against the head of `other`, by row and family.
+    int CompareRow(const Cell& cell, Input& other);
+
+    // Whether its head comes before that of `other`, in the same row and family.
+    bool LeadsInRow(Input& other);
   };
 
-  // Whether `cell` of `input` comes before the head of `other`, which is in the same row.
-  static bool LeadsInRow(const Cell& cell, Input& input, Input& other);
+  // Drops an input that is at its end.
+  Status Enqueue(Input& input);
 
-  // How many of the input's cells come before the head of `other`.
-  static size_t CountLeading(Input& input, Input& other);
-
-  // Moves the last of the queue to its place, or drops it at its end.
-  Status Requeue();
+  // Each takes cells from the inputs in `lent_`: from the only one, the rows before the queue's
+  // first; from several, the row that they share, or its start.
+  std::span<Cell> TakeLeadingRows();
+  std::span<Cell> TakeSharedRow();
 
   const TableDescriptor& table_;
   const std::span<const RowRange> ranges_;
   const uint64_t memory_;
   std::deque<Input> inputs_;
-  std::vector<Input*> queue_;  // Sorted so that the lowest head is last.
+  std::vector<Input*> queue_;   // Sorted by row and family, with the lowest last.
+  std::vector<Input*> lent_;    // Those that gave the last run, and are not in the queue.
+  std::vector<Input*> in_row_;  // Those of them that have more of a shared row.
+  std::vector<Cell> shared_row_;
 };
 
 }  // namespace hbulk::snapshot

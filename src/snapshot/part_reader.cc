@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/escape.h"
+#include "snapshot/open_file.h"
 
 namespace hbulk::snapshot {
 namespace {
@@ -25,7 +26,7 @@ void PartReader::Start(const FilePart& part, std::span<const RowRange> ranges,
   decoder_.Stop();
   batch_ = {};
   last_key_.Clear();
-  run_ = {.file = part.file.get()};
+  run_ = {.family = part.file->family};
 }
 
 Status PartReader::StartBlock() {

@@ -5,18 +5,16 @@
 
 #include "base/cell.h"
 #include "hfile/file_info.h"
-#include "snapshot/open_file.h"
 
 namespace hbulk::snapshot {
 
-// Consecutive cells of one file, where its decoder left them. Those of one row share one view of
-// it.
+// Consecutive stored cells of one family. Those of one row share one view of it.
 struct Run {
   std::span<Cell> cells;
-  const OpenFile* file = nullptr;
+  size_t family = 0;  // Its place in the table's descriptor.
 
-  // These hold for the decoder's whole batch, so they are on the safe side for any part of it.
-  bool plain = false;  // Only puts without tags, each in another column.
+  // Whether they are known to be puts without tags, each in another column, and all within `times`.
+  bool plain = false;
   hfile::TimeRange times;
 };
 

@@ -25,7 +25,7 @@ struct Slice {
   uint64_t number = 0;  // From zero, in key order, with no gaps.
   uint64_t size = 0;    // Its share of the plan's total_bytes(), for progress.
 
-  // By family, and in each the file whose cells win ties comes first.
+  // By family, and in each the file that wins ties comes first.
   std::vector<FilePart> parts;
 };
 

@@ -22,7 +22,6 @@ struct SliceScanner::Stages {
   MobReader mob_reader;
 
   Slice slice;
-  bool started = false;
   Run run;  // Visible, and not yet handed out.
 };
 
@@ -38,14 +37,13 @@ SliceScanner::~SliceScanner() = default;
 
 void SliceScanner::Start(Slice slice) {
   stages_->slice = std::move(slice);
-  stages_->started = false;
+  stages_->merger.Start(stages_->slice.parts);
   stages_->run = {};
   stages_->visibility.Reset();
 }
 
 Result<std::span<const Cell>> SliceScanner::Next() {
-  auto& [table, merger, visibility, mob_reader, slice, started, run] = *stages_;
-  if (!std::exchange(started, true)) TRY(merger.Start(slice.parts));
+  auto& [table, merger, visibility, mob_reader, slice, run] = *stages_;
   while (run.cells.empty()) {
     TRY(merger.Next(run));
     if (run.cells.empty()) {
@@ -56,7 +54,7 @@ Result<std::span<const Cell>> SliceScanner::Next() {
   }
 
   std::span<Cell> cells = run.cells;
-  if (!run.plain && table.families[run.file->family].mob) {
+  if (!run.plain && table.families[run.family].mob) {
     // Values may be large, so hold one at a time.
     if (const auto found = std::ranges::find_if(cells, IsMobReference); found != cells.end()) {
       TRY(mob_reader.Resolve(*found));

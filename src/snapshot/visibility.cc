@@ -8,13 +8,13 @@
 namespace hbulk::snapshot {
 namespace {
 
-Status RefuseLabels(const Cell& cell, const OpenFile& file) {
+Status RefuseLabels(const Cell& cell) {
   if (!FindTag(cell.tags, TagType::kVisibility) && !FindTag(cell.tags, TagType::kTextVisibility)) {
     return {};
   }
   return Fail(ErrorCode::kUnsupported,
-              "{}: the cell {} has visibility labels, which hbulk cannot enforce",
-              file.reader.source().url, Excerpt(CellKey::Of(cell).ToString()))
+              "the cell {} has visibility labels, which hbulk cannot enforce",
+              Excerpt(CellKey::Of(cell).ToString()))
       .Advise("Read this table through HBase's own client.");
 }
 
@@ -100,7 +100,7 @@ bool Visibility::IsHarmless(const Run& run, const FamilyRules& rules) {
 }
 
 Status Visibility::Filter(Run& run) {
-  const FamilyRules& rules = families_[run.file->family];
+  const FamilyRules& rules = families_[run.family];
   const Cell& first = run.cells.front();
   const bool continues = Continues(first, rules);
   if (IsHarmless(run, rules) &&
@@ -119,7 +119,7 @@ Status Visibility::Filter(Run& run) {
     } else if (!Equal(cell.qualifier, qualifier_.view())) {
       StartColumn(cell);
     }
-    if (!cell.tags.empty()) TRY(RefuseLabels(cell, *run.file));
+    if (!cell.tags.empty()) TRY(RefuseLabels(cell));
     if (!Shows(cell)) continue;
     if (Cell& place = run.cells[kept++]; &place != &cell) place = cell;
   }
