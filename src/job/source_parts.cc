@@ -63,7 +63,8 @@ Result<FoundTable> FindTable(const SourceOptions& options, Resolver& resolver,
         .Advise("`hbulk inspect` lists tables. A snapshot is @NAME, and a path needs a slash.");
   }
   // A disabled table has no server to ask.
-  const Location root = TRY(FindRoot(resolver, *cluster, MetaTable()));
+  const bool enabled = TRY(cluster->IsEnabled(name, cluster->Brief()));
+  const Location root = TRY(FindRoot(resolver, *cluster, enabled ? name : MetaTable()));
   const Location directory = snapshot::TableDirectory(root, name);
   if (!TRY(root.fs->Stat(directory.path))) {
     return Fail(ErrorCode::kNotFound, "the files of {} are not in {}", name.ToString(),
