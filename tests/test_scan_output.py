@@ -320,6 +320,13 @@ def test_a_row_far_larger_than_memory_streams_through(hbulk):
         assert sum(1 for _ in file) == 1_500_000
 
 
+def test_a_parquet_footer_cannot_outgrow_memory(hbulk):
+    wide = {b"a": {f"cf:{column}": b"1" for column in range(4000)}}
+    store(hbulk, wide, {b"r%d" % row: {"cf:1": b"1"} for row in range(5000)})
+    error = hbulk("scan", "./in", "--to", "out.parquet", "--memory", "128M", exit_code=1).stderr
+    assert "Raise --memory" in error
+
+
 def test_statistics_never_hide_a_long_key(hbulk):
     store(hbulk, {key: {"cf:a": b"1"} for key in [b"a", b"m", b"z" * 5000]})
     hbulk("scan", "./in", "--to", "out.parquet")

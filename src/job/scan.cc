@@ -1,8 +1,6 @@
 #include "hbulk/scan.h"
 
-#include <algorithm>
-
-#include "base/budget.h"
+#include "job/scan_budget.h"
 #include "job/scan_format.h"
 #include "job/scan_shape.h"
 #include "job/scan_writer.h"
@@ -19,28 +17,13 @@ namespace {
 constexpr uint64_t kSampleRows = 1000;
 constexpr uint64_t kSampleSliceSize = 128 * kKiB;
 
-constexpr uint64_t kLibarrowSize = 64 * kMiB;  // Its code, and its own buffers.
-constexpr size_t kMaxBatchSize = 32 * kMiB;
-constexpr size_t kUsualExpansion = 5;  // From stored bytes to a batch's, with room to spare.
-
-Result<Budget> MakeBudget(const ScanOptions& options, ScanFormat format) {
-  const Budget whole = TRY(Budget::Make(options.memory, options.threads));
-  if (!IsColumnar(format)) return whole;
-  if (whole.memory < 2 * kLibarrowSize) {
-    return Fail(ErrorCode::kUsage, "{} needs more memory than the budget allows", NameOf(format))
-        .Advise("Give --memory at least {}M.", 2 * kLibarrowSize / kMiB);
-  }
-  return Budget::Make(whole.memory - kLibarrowSize, options.threads);
-}
-
 class ScanJob {
  public:
-  ScanJob(const ScanOptions& options, ScanFormat format, const Budget& budget, Configuration conf,
-          JobMonitor& monitor)
+  ScanJob(const ScanOptions& options, ScanFormat format, const ScanShares& shares,
+          Configuration conf, JobMonitor& monitor)
       : options_(options),
         format_(format),
-        threads_(budget.threads),
-        half_share_((budget.sort_size + budget.work_size) / 2),
+        shares_(shares),
         resolver_(std::move(conf)),
         monitor_(monitor),
         target_(options, NameOf(format)) {}
@@ -61,7 +44,7 @@ class ScanJob {
     if (format_ != ScanFormat::kCells) selection.versions = 1;
     const ScanInput input{.table = source->files(),
                           .selection = TRY(MakeSelection(selection, source->files(), resolver_)),
-                          .budget = {.memory = half_share_ * threads_, .threads = threads_},
+                          .budget = shares_.reading,
                           .limit = selection.limit,
                           .monitor = monitor_};
     TRY(format_ == ScanFormat::kCells ? Write(input, *output::CellsFormat()) : WriteRows(input));
@@ -122,7 +105,9 @@ class ScanJob {
       using Kind = ColumnarCodec::Kind;
       const Kind arrow = target_.is_stream() ? Kind::kArrowStream : Kind::kArrowFile;
       const Kind kind = format_ == ScanFormat::kParquet ? Kind::kParquet : arrow;
-      return output::ColumnarFormat(std::move(shape), columnar_, kind, BatchSize());
+      output::ColumnarBudget budget = shares_.columnar;
+      if (target_.is_directory()) budget.footer_size /= shares_.reading.threads;
+      return output::ColumnarFormat(std::move(shape), columnar_, kind, budget);
     }
     using Syntax = output::TextStyle::Syntax;
     return output::TextFormat(std::move(shape),
@@ -131,16 +116,9 @@ class ScanJob {
                                .escape_formulas = options_.escape_formulas});
   }
 
-  // A thread has two outputs, one filling and one waiting, each of up to MaxHeld() and one batch.
-  // The batch that is being built may take three times its size.
-  size_t BatchSize() const { return std::min(half_share_ / 7, kMaxBatchSize); }
-  size_t MaxHeld() const { return half_share_ / (IsColumnar(format_) ? 7 : 3); }
-
   Status Write(const ScanInput& input, const output::Format& format) {
     const auto pass = TRY(ScanPass::Begin(input, "exporting"));
-    const OutputSizes sizes{.stretch = IsColumnar(format_) ? BatchSize() / kUsualExpansion : 0,
-                            .max_held = MaxHeld()};
-    const auto written = WriteScan(*pass, format, target_, sizes);
+    const auto written = WriteScan(*pass, format, target_, shares_.output);
     report_.bytes_read += pass->bytes_read();
     report_.rows = pass->rows();
     report_.cells = pass->cells();
@@ -150,8 +128,7 @@ class ScanJob {
 
   const ScanOptions& options_;
   ScanFormat format_;
-  size_t threads_;
-  size_t half_share_;  // Of each thread's memory, half is for reading and half for output.
+  ScanShares shares_;
   Resolver resolver_;
   JobMonitor& monitor_;
   ScanTarget target_;
@@ -164,9 +141,9 @@ class ScanJob {
 
 Result<ScanReport> Scan(const ScanOptions& options, JobMonitor& monitor) {
   const ScanFormat format = TRY(ChooseFormat(options));
-  const Budget budget = TRY(MakeBudget(options, format));
+  const ScanShares shares = TRY(ScanShares::Make(options, format));
   Configuration conf = TRY(Configuration::Load(options.source.cluster));
-  auto report = ScanJob(options, format, budget, std::move(conf), monitor).Run();
+  auto report = ScanJob(options, format, shares, std::move(conf), monitor).Run();
   if (!report && !options.UsesStream() && report.error().state.empty()) {
     report.error().state = fmt::format("Nothing was written to {}.", options.to);
   }

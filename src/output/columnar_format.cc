@@ -12,6 +12,9 @@
 namespace hbulk::output {
 namespace {
 
+// What libparquet holds for each column of each row group until the file ends; 1.8 KB measured.
+constexpr size_t kFooterEntrySize = 2 * kKiB;
+
 size_t Aligned(size_t size) { return (size + 7) / 8 * 8; }
 
 // In the order of ValueType. Decimals are text, as each value has a scale of its own.
@@ -125,10 +128,15 @@ class ColumnarEncoder final : public RowEncoder {
 
 class PieceSplitter final : public FileAssembler {
  public:
-  explicit PieceSplitter(std::unique_ptr<FileAssembler> file) : file_(std::move(file)) {}
+  PieceSplitter(std::unique_ptr<FileAssembler> file, size_t max_pieces)
+      : file_(std::move(file)), pieces_left_(max_pieces) {}
 
   Status Append(std::string_view pieces) override {
     while (!pieces.empty()) {
+      if (pieces_left_-- == 0) {
+        return Fail(ErrorCode::kUnsupported, "a Parquet file's footer would not fit in --memory")
+            .Advise("Raise --memory, --select fewer columns, or give --to a directory.");
+      }
       const auto size = LoadLittle<uint64_t>(pieces.data());
       TRY(file_->Append(pieces.substr(sizeof(size), size)));
       pieces.remove_prefix(sizeof(size) + Aligned(size));
@@ -140,31 +148,37 @@ class PieceSplitter final : public FileAssembler {
 
  private:
   std::unique_ptr<FileAssembler> file_;
+  size_t pieces_left_;
 };
 
 class Columnar final : public Format {
  public:
-  Columnar(RowShape shape, size_t batch_size, std::unique_ptr<ColumnarCodec> codec)
-      : shape_(std::move(shape)), batch_size_(batch_size), codec_(std::move(codec)) {}
+  Columnar(RowShape shape, size_t batch_size, size_t max_batches,
+           std::unique_ptr<ColumnarCodec> codec)
+      : shape_(std::move(shape)),
+        batch_size_(batch_size),
+        max_batches_(max_batches),
+        codec_(std::move(codec)) {}
 
   std::unique_ptr<Encoder> MakeEncoder() const override {
     return std::make_unique<ColumnarEncoder>(shape_, batch_size_, *codec_);
   }
 
   Result<std::unique_ptr<FileAssembler>> BeginFile(ByteSink file) const override {
-    return std::make_unique<PieceSplitter>(TRY(codec_->BeginFile(std::move(file))));
+    return std::make_unique<PieceSplitter>(TRY(codec_->BeginFile(std::move(file))), max_batches_);
   }
 
  private:
   RowShape shape_;
   size_t batch_size_;
+  size_t max_batches_;  // In a file.
   std::unique_ptr<ColumnarCodec> codec_;
 };
 
 }  // namespace
 
 Result<std::unique_ptr<Format>> ColumnarFormat(RowShape shape, ColumnarFactory factory,
-                                               ColumnarCodec::Kind kind, size_t batch_size) {
+                                               ColumnarCodec::Kind kind, ColumnarBudget budget) {
   std::vector<ArrowSchema> fields;
   for (const ColumnSpec& spec : shape) {
     fields.push_back({.format = kArrowFormats[std::to_underlying(spec.type)],
@@ -179,7 +193,11 @@ Result<std::unique_ptr<Format>> ColumnarFormat(RowShape shape, ColumnarFactory f
                      .children = children.data(),
                      .release = Release};
   auto codec = TRY(factory(kind, schema));
-  return std::make_unique<Columnar>(std::move(shape), batch_size, std::move(codec));
+  const size_t max_batches = kind == ColumnarCodec::Kind::kParquet
+                                 ? budget.footer_size / (kFooterEntrySize * shape.size())
+                                 : SIZE_MAX;
+  return std::make_unique<Columnar>(std::move(shape), budget.batch_size, max_batches,
+                                    std::move(codec));
 }
 
 }  // namespace hbulk::output

@@ -5,10 +5,14 @@
 
 namespace hbulk::output {
 
-// Parquet or Arrow IPC, in row groups or record batches of at most about `batch_size` bytes before
-// encoding. A column of undeclared type is a string column; a value there that is not text is
-// Unforeseen().
+struct ColumnarBudget {
+  size_t batch_size;   // Of a row group or record batch, before encoding.
+  size_t footer_size;  // For each Parquet file. One that needs more fails.
+};
+
+// Parquet or Arrow IPC. A column of undeclared type is a string column; a value there that is not
+// text is Unforeseen().
 Result<std::unique_ptr<Format>> ColumnarFormat(RowShape shape, ColumnarFactory factory,
-                                               ColumnarCodec::Kind kind, size_t batch_size);
+                                               ColumnarCodec::Kind kind, ColumnarBudget budget);
 
 }  // namespace hbulk::output
