@@ -125,13 +125,15 @@ def test_load_cuts_straddling_files_and_leaves_the_source_alone(table, out):
     table.assert_no_litter()
 
 
-def test_cutting_keeps_every_version_and_marker_of_hbases_own_files(hbulk, table, tmp_path):
+def test_cutting_keeps_every_version_and_marker_of_hbases_own_files(table, tmp_path):
     layout = "GZ-FAST_DIFF-ROWCOL-CRC32C-tags-dictionary"
     table.cluster.run("java", "WriteHFiles", tmp_path.as_uri(), layout)
     table.create("\\x5C", "a", "\\x80", families=["cf"]).load(tmp_path / layout)
     root = f"{table.cluster.hdfs}/hbase/data/default/{table.name}"
     loaded = table.cluster.ask("cells", "hfiles", root)
-    assert sorted(loaded) == sorted(hbulk("scan", tmp_path / layout, "--raw").stdout.splitlines())
+    assert sorted(loaded) == sorted(
+        table.cluster.ask("cells", "hfiles", (tmp_path / layout).as_uri())
+    )
 
 
 def test_any_name_works_on_hdfs(hbulk, cluster, table, tmp_path):
