@@ -7,8 +7,8 @@ namespace hbulk::snapshot {
 
 BlockPicker::BlockPicker(const OpenFile& file, std::span<const RowRange> ranges)
     : reader_(file.reader),
-      bounds_(file.Rows()),
-      ranges_(Overlapping(ranges, bounds_)),
+      half_(file.half),
+      ranges_(Overlapping(ranges, file.Rows())),
       index_(reader_) {}
 
 Status BlockPicker::Look() {
@@ -22,6 +22,10 @@ Status BlockPicker::Look() {
   if (rows_.stop <= rows_.start || block_.size == 0 || block_.offset < previous.end()) {
     return reader_.source().Corrupt(block_.offset, "the index has this block out of order");
   }
+  if (next && next->row > reader_.last_key().row) {
+    return reader_.source().Corrupt(block_.end(), "the index goes on past {}",
+                                    hfile::info::kLastKey);
+  }
   return {};
 }
 
@@ -33,8 +37,8 @@ Result<bool> BlockPicker::Next() {
   }
   for (;;) {
     while (!ranges_.empty() && ranges_.front().EndsBy(rows_.start)) ranges_ = ranges_.subspan(1);
-    if (ranges_.empty() || bounds_.EndsBy(rows_.start)) return false;
-    const std::string& wanted = std::max(ranges_.front().start, bounds_.start);
+    if (ranges_.empty() || half_.EndsBy(rows_.start)) return false;
+    const std::string& wanted = std::max(ranges_.front().start, half_.start);
     if (started_ && !rows_.EndsBy(wanted)) return true;
     started_ = true;
     TRY(index_.Seek({.row = wanted}));

@@ -27,7 +27,7 @@ class BlockPicker {
   Status Look();
 
   const hfile::Reader& reader_;
-  const RowRange bounds_;
+  const RowRange& half_;
   std::span<const RowRange> ranges_;  // Those not yet passed.
   hfile::IndexCursor index_;
   bool started_ = false;

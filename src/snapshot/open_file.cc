@@ -24,12 +24,16 @@ std::optional<int64_t> SequenceIdInName(std::string_view name) {
 Result<std::shared_ptr<const OpenFile>> OpenFile::Open(const StoreFile& file, size_t family,
                                                        std::atomic<uint64_t>& meter) {
   auto open = std::make_shared<OpenFile>(TRY(OpenStoreFile(file)), family);
-  open->reader.Meter(meter);
+  hfile::Reader& reader = open->reader;
+  reader.Meter(meter);
+  if (reader.cells() > 0 && reader.first_key().row > reader.last_key().row) {
+    return reader.source().Corrupt(0, "cells are out of order: the first row is after the last");
+  }
   if (file.half == StoreFile::Half::kTop) open->half.start = file.split_row;
   if (file.half == StoreFile::Half::kBottom) open->half.stop = file.split_row;
 
   // Unsigned, as -1 stands for none and a damaged id may be any.
-  const hfile::InfoMap& map = open->reader.info();
+  const hfile::InfoMap& map = reader.info();
   const std::optional<int64_t> named = SequenceIdInName(file.name);
   const std::optional<int64_t> recorded =
       named ? named : map.Integer<int64_t>(info::kMaxSequenceId);
@@ -44,7 +48,7 @@ Result<std::shared_ptr<const OpenFile>> OpenFile::Open(const StoreFile& file, si
       open->sequence_id = id;
     }
   }
-  open->rank = {id, -open->reader.source().size, load_time.value_or(INT64_MAX), file.name};
+  open->rank = {id, -reader.source().size, load_time.value_or(INT64_MAX), file.name};
   return open;
 }
 

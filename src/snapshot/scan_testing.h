@@ -28,10 +28,13 @@ class TestTable {
     const hfile::Layout layout{
         .family = family != nullptr ? *family : FamilySettings{.name = cells.front().family},
         .tags = true};
-    const std::string bytes = hfile::MemoryFile::Of(layout, cells).bytes;
+    return Write(path, hfile::MemoryFile::Of(layout, cells));
+  }
+
+  StoreFile Write(const std::string& path, const hfile::MemoryFile& file) const {
     return {.name = std::string(BaseName(path)),
-            .places = {{LocalFileSystem(), folder_.Write(path, bytes)}},
-            .size = bytes.size()};
+            .places = {{LocalFileSystem(), folder_.Write(path, file.bytes)}},
+            .size = file.bytes.size()};
   }
 
   // Adds a file to the first region, as a bulk load that is later than all before.

@@ -169,13 +169,29 @@ TEST(SliceScanner, CellsOutOfOrderAreErrorsHoweverTheyAreSliced) {
         });
       }
       TestTable table({{.name = "cf"}});
-      StoreFile& stored = table.Load(cells);
-      std::ofstream(stored.places[0].path, std::ios::binary) << file.bytes;
-      stored.size = file.bytes.size();
+      table.files.regions[0].stores[0] = {table.Write("file", file)};
       EXPECT_THAT(ErrorText(table.Read()), HasSubstr("out of order"));
       EXPECT_THAT(ErrorText(table.Read({}, {.slice_size = 1})), HasSubstr("out of order"));
     }
   }
+}
+
+// Under valid checksums, as a faulty writer would leave it.
+TEST(SliceScanner, DamageToTheIndexOrFileInfoNeverLosesCells) {
+  const OwnedCells cells = hfile::EvenRows(30);
+  const hfile::MemoryFile original = hfile::MemoryFile::Of(hfile::SmallBlocks(100), cells);
+  const hfile::BlockHandle index = original.Blocks(hfile::BlockType::kRootIndex).front();
+  const hfile::BlockHandle info = original.Blocks(hfile::BlockType::kFileInfo).front();
+  TestTable table({{.name = "cf"}});
+  ForEachSeed(400, [&](Random& random) {
+    hfile::MemoryFile file = original;
+    file.Reseal(random.Pick({index, info}), [&](std::span<char> payload, hfile::BlockHeader&) {
+      payload[random.Between(0, payload.size() - 1)] ^= random.Pick<char>({1, 2, 4, 64, '\x80'});
+    });
+    table.files.regions[0].stores[0] = {table.Write("file", file)};
+    const Result<OwnedCells> found = table.Read({}, {.slice_size = random.Pick({1, 9999})});
+    EXPECT_EQ(found.value_or(cells), cells);
+  });
 }
 
 TEST(SliceScanner, MobValuesAreFetchedOrTheScanFails) {
