@@ -15,7 +15,7 @@ CELLS = {"one-cell": 1, "wide": 40}
 TABLE = "bench"
 
 # The fastest set-up found for ImportTsv; docs/benchmarks.md says what else was tried.
-IMPORTTSV_JVM = "-Xmx8g -XX:+UseParallelGC"
+IMPORTTSV_JVM = "-Xms3g -Xmx3g -Xmn256m -XX:+UseParallelGC"
 IMPORTTSV = [
     "org.apache.hadoop.hbase.mapreduce.ImportTsv",
     "-Dimporttsv.separator=,",
@@ -23,7 +23,10 @@ IMPORTTSV = [
     "-Dmapreduce.framework.name=local",
     "-Dmapreduce.local.map.tasks.maximum=2",
     "-Dmapreduce.local.reduce.tasks.maximum=2",
-    "-Dmapreduce.task.io.sort.mb=512",
+    "-Dmapreduce.task.io.sort.mb=128",
+    "-Dmapreduce.task.io.sort.factor=100",
+    "-Dmapreduce.reduce.input.buffer.percent=0.8",
+    "-Dio.file.buffer.size=262144",
     "-Dmapreduce.client.completion.pollinterval=50",
     "-Dmapreduce.client.progressmonitor.pollinterval=50",
     "-Dfs.defaultFS=file:///",

@@ -26,6 +26,9 @@ class ReadableFile {
 
   // Fills all of `out`; reaching the end of the file first is an error.
   virtual Status ReadAt(uint64_t offset, std::span<char> out) = 0;
+
+  // A hint that these bytes will not be read again, so a cache need not grow to hold them.
+  virtual void Release(uint64_t /*offset*/, uint64_t /*size*/) {}
 };
 
 // Not thread-safe, but may pass between threads. Destroying it without Close() leaves a partial

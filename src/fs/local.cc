@@ -36,6 +36,12 @@ class LocalReadableFile final : public ReadableFile {
     return {};
   }
 
+  void Release(uint64_t offset, uint64_t size) override {
+    // The kernel caches a file in pieces of up to this size, and drops only whole ones.
+    const uint64_t margin = std::min(offset, 2 * kMiB);
+    ::posix_fadvise(fd_.get(), offset - margin, size + margin, POSIX_FADV_DONTNEED);
+  }
+
  private:
   std::string path_;
   UniqueFd fd_;
@@ -53,7 +59,7 @@ class LocalWritableFile final : public WritableFile {
       bytes.remove_prefix(count);
       size_ += count;
     }
-    if (durable_ && size_ - flushing_end_ >= kWriteBehind) WriteBehind();
+    if (size_ - flushing_end_ >= kWriteBehind) WriteBehind();
     return {};
   }
 

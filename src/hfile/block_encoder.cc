@@ -12,6 +12,8 @@
 namespace hbulk::hfile {
 namespace {
 
+constexpr size_t kPlainSizes = 2 * sizeof(uint32_t);  // Of key and value, in an unencoded cell.
+
 // Orders two cells of one column.
 int CompareVersions(const RowCell& a, const RowCell& b) {
   const auto order = std::tie(b.timestamp, b.type) <=> std::tie(a.timestamp, a.type);
@@ -72,10 +74,69 @@ void BlockEncoder::EndBlock(PaddedView last_row, const RowCell& last_cell) {
   unencoded_size_ = 0;
 }
 
+// Nearly all cells are the next column of a row, at the same time. For those nothing about block,
+// bloom or statistics needs deciding, and all state fits in registers.
+template <BlockEncoding Encoding>
+const RowCell* BlockEncoder::AddNextColumns(PaddedView row, const RowCell* next,
+                                            const RowCell* end) {
+  const size_t block_size = layout_.family.block_size;
+  if (next == end || next[-1].type != CellType::kPut || unencoded_size_ >= block_size ||
+      layout_.tags || layout_.family.bloom == BloomType::kRowCol) {
+    return next;
+  }
+  const RowCell* const start = next;
+  const PaddedView family = family_.view();
+  const size_t key_base = kKeyOverhead + row.size() + layout_.family.name.size();
+  const int64_t timestamp = next[-1].timestamp;
+  size_t room = block_size - unencoded_size_;
+  size_t value_bytes = 0;
+  // No encoding makes such a cell larger.
+  char* out = raw_.Room(room);
+  const char* last_value = raw_.data() + last_value_offset_;
+
+  // Copies, because a store through `out` could change anything else for all the compiler knows.
+  RowCell previous{
+      .qualifier = next[-1].qualifier, .timestamp = timestamp, .value = next[-1].value};
+  for (; next != end; ++next) {
+    const RowCell cell{.qualifier = next->qualifier, .timestamp = timestamp, .value = next->value};
+    const size_t key_size = key_base + cell.qualifier.size();
+    const size_t size = kPlainSizes + key_size + cell.value.size();
+    const size_t shared = CommonPrefix(cell.qualifier, previous.qualifier);
+    if (size > room || next->timestamp != timestamp || next->type != CellType::kPut ||
+        CompareAfter(shared, cell.qualifier, previous.qualifier) <= 0) [[unlikely]] {
+      break;
+    }
+    out = StoreCell<Encoding>(out,
+                              {.row = row,
+                               .family = family,
+                               .cell = cell,
+                               .key_size = key_size,
+                               .first = false,
+                               .previous = previous,
+                               .previous_key_size = key_base + previous.qualifier.size(),
+                               .same_row = true,
+                               .shared_qualifier = shared},
+                              last_value);
+    room -= size;
+    value_bytes += cell.value.size();
+    previous.qualifier = cell.qualifier;
+    previous.value = cell.value;
+  }
+
+  raw_.Commit(out);
+  last_value_offset_ = last_value - raw_.data();
+  const size_t added = block_size - room - unencoded_size_;
+  unencoded_size_ += added;
+  block_.stats.cells += next - start;
+  block_.stats.key_bytes += added - value_bytes - kPlainSizes * (next - start);
+  block_.stats.value_bytes += value_bytes;
+  return next;
+}
+
 template <BlockEncoding Encoding>
 Status BlockEncoder::AddEncoded(PaddedView row, std::span<const RowCell> cells) {
   const FamilySettings& family = layout_.family;
-  const size_t key_base = kKeyOverhead + row.size() + family.name.size();
+  const size_t key_overhead = kKeyOverhead + family.name.size();
 
   const PaddedView last_row = last_row_.view();
   const size_t row_common = CommonPrefix(row, last_row);
@@ -84,11 +145,11 @@ Status BlockEncoder::AddEncoded(PaddedView row, std::span<const RowCell> cells) 
                                 ? 2 + row_common
                                 : size_t{row.size() >> 8 == last_row.size() >> 8};
   const RowCell* previous = &last_cell_;
-  size_t previous_key_size =
-      kKeyOverhead + last_row.size() + family.name.size() + previous->qualifier.size();
 
-  for (const RowCell& cell : cells) {
+  for (const RowCell *next = cells.data(), *end = next + cells.size(); next != end;) {
+    const RowCell& cell = *next;
     const bool same_row = row_order == 0;
+    const PaddedView previous_row = same_row ? row : last_row;
     size_t shared_qualifier = 0;
     int column_order = row_order;
     if (same_row) {
@@ -100,12 +161,11 @@ Status BlockEncoder::AddEncoded(PaddedView row, std::span<const RowCell> cells) 
     bool first = unencoded_size_ == 0;
     if (order < 0 && !first) [[unlikely]] {
       return Fail(ErrorCode::kCorrupt, "cell {} is out of order: it follows {}",
-                  KeyOf(row, cell).ToString(),
-                  KeyOf(same_row ? row : last_row, *previous).ToString());
+                  KeyOf(row, cell).ToString(), KeyOf(previous_row, *previous).ToString());
     }
     // HBase's seeks rely on equal keys sharing a block.
     if (unencoded_size_ >= family.block_size && order != 0) [[unlikely]] {
-      EndBlock(same_row ? row : last_row, *previous);
+      EndBlock(previous_row, *previous);
       first = true;
     }
     if (first) [[unlikely]] {
@@ -126,27 +186,17 @@ Status BlockEncoder::AddEncoded(PaddedView row, std::span<const RowCell> cells) 
       }
     }
 
-    const size_t key_size = key_base + cell.qualifier.size();
-    const CellDelta delta{row,       family_.view(),    cell,     key_size,   first,
-                          *previous, previous_key_size, same_row, shared_row, shared_qualifier};
+    const size_t key_size = key_overhead + row.size() + cell.qualifier.size();
+    const size_t previous_key_size =
+        key_overhead + previous_row.size() + previous->qualifier.size();
     char* out = raw_.Room(kMaxCellOverhead + key_size + cell.value.size() + cell.tags.size());
-    bool same_value = false;
-    if constexpr (Encoding == BlockEncoding::kFastDiff) {
-      same_value =
-          !first && Equal(cell.value, {raw_.data() + last_value_offset_, previous->value.size()});
-      out = StoreFastDiffKey(out, delta, same_value);
-    } else if constexpr (Encoding == BlockEncoding::kDiff) {
-      out = StoreDiffKey(out, delta);
-    } else if constexpr (Encoding == BlockEncoding::kPrefix) {
-      out = StorePrefixKey(out, delta);
-    } else {
-      out = StorePlainKey(out, delta);
-    }
-    if (!same_value) {
-      last_value_offset_ = out - raw_.data();
-      out = StorePadded(out, cell.value);
-    }
-    unencoded_size_ += 2 * sizeof(uint32_t) + key_size + cell.value.size();
+    const char* last_value = raw_.data() + (first ? 0 : last_value_offset_);
+    out = StoreCell<Encoding>(out,
+                              {row, family_.view(), cell, key_size, first, *previous,
+                               previous_key_size, same_row, shared_row, shared_qualifier},
+                              last_value);
+    last_value_offset_ = last_value - raw_.data();
+    unencoded_size_ += kPlainSizes + key_size + cell.value.size();
     if (layout_.tags) {
       out = IsDelta(Encoding) ? StoreVarint(out, cell.tags.size())
                               : StoreBig(out, static_cast<uint16_t>(cell.tags.size()));
@@ -155,19 +205,21 @@ Status BlockEncoder::AddEncoded(PaddedView row, std::span<const RowCell> cells) 
       block_.stats.max_tags_size = std::max(block_.stats.max_tags_size, cell.tags.size());
     }
     raw_.Commit(out);
-
     ++block_.stats.cells;
     block_.stats.key_bytes += key_size;
     block_.stats.value_bytes += cell.value.size();
-    previous = &cell;
-    previous_key_size = key_size;
+
+    next = AddNextColumns<Encoding>(row, next + 1, end);
+    previous = next - 1;
     row_order = 0;
   }
 
   last_row_.Assign(row);
   last_qualifier_.Assign(previous->qualifier);
-  last_cell_ = *previous;
   last_cell_.qualifier = last_qualifier_.view();
+  last_cell_.timestamp = previous->timestamp;
+  last_cell_.type = previous->type;
+  last_cell_.value = previous->value;
   return {};
 }
 

@@ -56,6 +56,10 @@ class BlockEncoder {
   template <BlockEncoding Encoding>
   Status AddEncoded(PaddedView row, std::span<const RowCell> cells);
 
+  // Adds cells from `next` on while they are simple to add, and returns the first that is not.
+  template <BlockEncoding Encoding>
+  const RowCell* AddNextColumns(PaddedView row, const RowCell* next, const RowCell* end);
+
   void BeginBlock(PaddedView row, const RowCell& cell);
   void EndBlock(PaddedView last_row, const RowCell& last_cell);
   CellKey KeyOf(PaddedView row, const RowCell& cell) const;

@@ -78,11 +78,10 @@ inline char* StoreType(char* out, CellType type) { return StoreBig(out, std::to_
   } else {
     out = StoreVarint(out, delta.key_size);
   }
-  if (!delta.first && delta.cell.value.size() == delta.previous.value.size()) {
-    flags |= same_value_size;
-  } else {
-    out = StoreVarint(out, delta.cell.value.size());
-  }
+  // Whether values are of one size is up to the data, so there is no branch on it.
+  const bool same_size = !delta.first && delta.cell.value.size() == delta.previous.value.size();
+  out += (StoreVarint(out, delta.cell.value.size()) - out) & (size_t{same_size} - 1);
+  flags |= same_value_size * same_size;
   *flag_byte = static_cast<char>(flags);
   return StoreKeyRest(StoreVarint(out, delta.SharedKey()), delta, with_family);
 }
@@ -147,6 +146,30 @@ inline char* StoreType(char* out, CellType type) { return StoreBig(out, std::to_
                         /*with_family=*/delta.first);
   out = StoreTimestampRest(out, delta.cell.timestamp, shared_timestamp);
   return same_type ? out : StoreType(out, delta.cell.type);
+}
+
+// Stores a cell but for its tags. `last_value` follows where the latest value is in the block.
+template <BlockEncoding Encoding>
+[[gnu::always_inline]] inline char* StoreCell(char* out, const CellDelta& delta,
+                                              const char*& last_value) {
+  if constexpr (Encoding == BlockEncoding::kFastDiff) {
+    // Equal sizes are too common to predict, so the first byte is tested along with them.
+    const PaddedView value = delta.cell.value;
+    const bool alike = !delta.first && ((value.size() ^ delta.previous.value.size()) |
+                                        (*value.data() ^ *last_value) * !value.empty()) == 0;
+    if (alike && Equal(value, {last_value, value.size()})) {
+      return StoreFastDiffKey(out, delta, /*same_value=*/true);
+    }
+    out = StoreFastDiffKey(out, delta, /*same_value=*/false);
+  } else if constexpr (Encoding == BlockEncoding::kDiff) {
+    out = StoreDiffKey(out, delta);
+  } else if constexpr (Encoding == BlockEncoding::kPrefix) {
+    out = StorePrefixKey(out, delta);
+  } else {
+    out = StorePlainKey(out, delta);
+  }
+  last_value = out;
+  return StorePadded(out, delta.cell.value);
 }
 
 }  // namespace hbulk::hfile

@@ -55,7 +55,6 @@ bool Merger::Refill(Input& input) {
   }
   input.current = {};
   input.ahead = *batch;
-  std::ranges::for_each(batch->first(std::min(batch->size(), kPrefetchDistance)), Prefetch);
   return !batch->empty();
 }
 

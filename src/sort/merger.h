@@ -27,8 +27,6 @@ class Merger {
   const Status& status() const { return status_; }
 
  private:
-  static constexpr size_t kPrefetchDistance = 8;
-
   struct Input {
     std::unique_ptr<RunCursor> cursor;
     Fragment current;
@@ -42,18 +40,16 @@ class Merger {
 
   Merger() = default;
 
-  static void Prefetch(Fragment fragment) {
-    for (size_t line = 0; line < 3; ++line) __builtin_prefetch(fragment.data() + 64 * line);
-  }
-
   // Moves to the input's next fragment and returns its prefix.
   uint64_t Advance(Input& input) {
     if (input.ahead.empty() && !Refill(input)) [[unlikely]] {
       return UINT64_MAX;
     }
-    if (input.ahead.size() > kPrefetchDistance) Prefetch(input.ahead[kPrefetchDistance]);
     input.current = input.ahead.front();
     input.ahead = input.ahead.subspan(1);
+    // The blocks of many spilled runs outgrow a core's own cache.
+    const char* const next = input.ahead.empty() ? input.current.data() : input.ahead[0].data();
+    for (size_t line = 0; line < 3; ++line) __builtin_prefetch(next + 64 * line);
     const PaddedView key = input.current.key().Skip(shared_prefix_);
     const auto word = LoadBig<uint64_t>(key.data());
     return key.size() >= sizeof(word) ? word : word & ~(UINT64_MAX >> (8 * key.size()));

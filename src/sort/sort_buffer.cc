@@ -15,6 +15,8 @@ namespace {
 // Below this, a comparison sort beats another round of entries.
 constexpr size_t kSmallTie = 8;
 constexpr size_t kPrefetchDistance = 16;
+constexpr size_t kMaxPrefetchSize = 512;
+constexpr size_t kLine = 64;
 
 class BufferCursor final : public RunCursor {
  public:
@@ -23,7 +25,12 @@ class BufferCursor final : public RunCursor {
 
   Result<std::span<const Fragment>> Next() override {
     const size_t count = std::min(batch_.size(), end_ - next_);
-    for (size_t i = 0; i < count; ++i) batch_[i] = buffer_[next_ + i];
+    for (size_t i = 0; i < count; ++i) {
+      batch_[i] = buffer_[next_ + i];
+      // The next batch's. Each is on a page of its own, and in a burst their page walks overlap.
+      const char* const ahead = buffer_[std::min(next_ + count + i, end_ - 1)].data();
+      for (size_t at = 0; at <= prefetch_size_; at += kLine) __builtin_prefetch(ahead + at);
+    }
     next_ += count;
     return std::span(batch_).first(count);
   }
@@ -32,7 +39,8 @@ class BufferCursor final : public RunCursor {
   const SortBuffer& buffer_;
   size_t next_;
   size_t end_;
-  std::array<Fragment, 512> batch_;
+  size_t prefetch_size_ = std::min(kMaxPrefetchSize, buffer_.bytes() / buffer_.size() + kLine);
+  std::array<Fragment, 16> batch_;
 };
 
 }  // namespace

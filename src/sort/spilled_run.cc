@@ -13,7 +13,8 @@ constexpr size_t kBlockSize = 32 * kKiB;
 constexpr size_t kHeaderSize = 3 * sizeof(uint32_t);
 constexpr size_t kWriteSize = 512 * kKiB;
 constexpr size_t kReadSize = 128 * kKiB;
-constexpr int kAcceleration = 1;
+// A sixth less time than LZ4's default, for 8% more bytes.
+constexpr int kAcceleration = 4;
 
 uint32_t Crc(const char* bytes, int size) {
   return crc32_iscsi(reinterpret_cast<unsigned char*>(const_cast<char*>(bytes)), size, 0);
@@ -57,6 +58,7 @@ class FileCursor final : public RunCursor {
       window_offset_ = offset_;
       const size_t count = std::min<uint64_t>(std::max(size, kReadSize), end_ - offset_) - kept;
       TRY(file_.ReadAt(offset_ + kept, {window_.Extend(count), count}));
+      file_.Release(offset_, kept + count);
     }
     return window_.data() + (offset_ - window_offset_);
   }
