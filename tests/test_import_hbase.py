@@ -153,6 +153,16 @@ def test_bad_input_creates_no_table_and_leaves_nothing_staged(hbulk, cluster, tm
     assert cluster.ask("hdfs", "list", "/never") == []
 
 
+def test_unknown_table_or_family_is_reported_before_any_record_is_read(hbulk, cluster):
+    cluster.ask("create", "narrow", "cf")
+    flags = ["--key", "k", "--family", "other", "--conf", cluster.conf]
+    for name, complaint in [("absent", "--create"), ("narrow", 'no column family "other"')]:
+        result = hbulk("import", "-", "--to", name, *flags, input="k,v\nbad\n", exit_code=1)
+        assert complaint in result.stderr
+    hbulk("import", "-", "--to", "narrow", *flags[:2], *flags[4:], input="k,v\na,1\n")
+    assert cluster.ask("cells", "table", "narrow")[0].startswith("a\tcf\tv\t")
+
+
 def test_like_follows_a_tables_regions_and_java_loads_the_files(hbulk, cluster, tmp_path):
     cluster.ask(
         "create", "model", "cf:COMPRESSION=GZ,DATA_BLOCK_ENCODING=PREFIX", "--", "A", "\\xC0"

@@ -16,7 +16,7 @@ inline constexpr size_t kPadding = 64;
 // A byte string followed by at least kPadding readable bytes of any content.
 class PaddedView : public std::string_view {
  public:
-  constexpr PaddedView() : std::string_view(kNothing, 0) {}
+  constexpr PaddedView() : std::string_view(kNothing, kNothing) {}
 
   // The caller vouches for the padding, as for any part of a Buffer.
   constexpr PaddedView(const char* data, size_t size) : std::string_view(data, size) {}

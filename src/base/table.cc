@@ -116,4 +116,12 @@ const FamilySettings* TableDescriptor::FindFamily(std::string_view family) const
   return found == families.end() ? nullptr : &*found;
 }
 
+Result<const FamilySettings*> TableDescriptor::Family(std::string_view family) const {
+  if (const FamilySettings* found = FindFamily(family)) return found;
+  const auto quoted = [](const FamilySettings& known) { return Quoted(known.name); };
+  return Fail(ErrorCode::kNotFound, "table {} has no column family {}", name.ToString(),
+              Quoted(family))
+      .Advise("It has {}.", fmt::join(families | std::views::transform(quoted), ", "));
+}
+
 }  // namespace hbulk

@@ -64,7 +64,9 @@ struct TableDescriptor {
   uint64_t max_file_size = 0;            // Zero when the table leaves it to the cluster.
   bool phoenix = false;                  // It carries Phoenix's coprocessors.
 
+  // If there is no such family, the first is null, and the second lists those that there are.
   const FamilySettings* FindFamily(std::string_view family) const;
+  Result<const FamilySettings*> Family(std::string_view family) const;
 };
 
 }  // namespace hbulk

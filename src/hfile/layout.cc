@@ -17,6 +17,7 @@ Result<Layout> Layout::Make(FamilySettings family, const Configuration& conf, bo
                 Quoted(family.name))
         .Advise("Give it as in --bloom rowprefix:8.");
   }
+  if (family.compression == Compression::kZstd) TRY(conf.CheckComplete());
   const bool hbase_codec =
       conf.Get("hbase.io.compress.zstd.codec").starts_with("org.apache.hadoop.hbase.");
   Layout layout{.family = std::move(family),

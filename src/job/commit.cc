@@ -9,9 +9,9 @@
 #include <map>
 #include <mutex>
 #include <set>
-#include <thread>
 
 #include "base/escape.h"
+#include "base/machine.h"
 #include "base/strings.h"
 #include "base/threads.h"
 #include "job/cut.h"
@@ -111,7 +111,7 @@ class Commit {
       pieces[i] = TRY(CutFile(reader, split_rows, table_, staging_, monitor_));
       return staging_.fs->Remove(location.path);
     };
-    const Status status = ParallelFor(pieces.size(), std::thread::hardware_concurrency(), cut);
+    const Status status = ParallelFor(pieces.size(), AvailableCpus(), cut);
     Manifest files;
     for (size_t i = 0; i < pieces.size(); ++i) {
       files.append_range(pieces[i].empty() ? Manifest{pending_[i]} : pieces[i]);

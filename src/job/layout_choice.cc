@@ -63,14 +63,9 @@ Result<FamilySettings> LayoutChoice::WithFlags(FamilySettings family) const {
 }
 
 Result<hfile::Layout> LayoutChoice::LayoutOf(const std::string& family, bool tags) const {
-  const FamilySettings* known = model_ ? model_->descriptor.FindFamily(family) : nullptr;
-  if (model_ && known == nullptr) {
-    return Fail(ErrorCode::kNotFound, "table {} has no family {}",
-                model_->descriptor.name.ToString(), Quoted(family))
-        .Advise("Check --family and the names of the columns.");
-  }
-  return hfile::Layout::Make(TRY(WithFlags(known != nullptr ? *known : FamilySettings{family})),
-                             conf_, tags);
+  const FamilySettings settings =
+      model_ ? *TRY(model_->descriptor.Family(family)) : FamilySettings{family};
+  return hfile::Layout::Make(TRY(WithFlags(settings)), conf_, tags);
 }
 
 std::vector<std::string> LayoutChoice::Splits(const KeyDistribution& distribution) const {

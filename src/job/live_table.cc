@@ -1,9 +1,6 @@
 #include "job/live_table.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
-#include <ranges>
 #include <set>
 #include <tuple>
 
@@ -99,13 +96,7 @@ Status LiveTable::CheckLoadable(const std::vector<std::string>& families) {
         .Advise("Raw cells would bypass its types and indexes. Use Phoenix's CsvBulkLoadTool.");
   }
   for (const std::string& name : families) {
-    const FamilySettings* family = descriptor().FindFamily(name);
-    if (family == nullptr) {
-      const auto quoted = [](const FamilySettings& known) { return Quoted(known.name); };
-      return Fail(ErrorCode::kNotFound, "table {} has no column family {}", table, Quoted(name))
-          .Advise("It has {}.",
-                  fmt::join(descriptor().families | std::views::transform(quoted), ", "));
-    }
+    const FamilySettings* family = TRY(descriptor().Family(name));
     if (family->encrypted) {
       return Fail(ErrorCode::kUnsupported,
                   "family {} of {} is encrypted, which hbulk does not support", Quoted(name),

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <ranges>
 #include <set>
-#include <thread>
 
 #include "base/buffer.h"
 #include "base/escape.h"
+#include "base/machine.h"
 #include "base/strings.h"
 #include "base/threads.h"
 #include "job/commit.h"
@@ -54,7 +54,7 @@ class LoadJob {
  public:
   LoadJob(const LoadOptions& options, Configuration conf, JobMonitor& monitor)
       : options_(options),
-        threads_(options.threads != 0 ? options.threads : std::thread::hardware_concurrency()),
+        threads_(options.threads != 0 ? options.threads : AvailableCpus()),
         resolver_(std::move(conf)),
         monitor_(monitor) {}
 
