@@ -21,7 +21,6 @@ BAD_RECORDS = [
     ('b,2,"open', "a quote is not closed"),
     ('b,2,"x"y', "text follows a closing quote"),
     (",2,x", "the row key is empty"),
-    (",,", "the record is blank"),
     ("b" * 32768 + ",2,x", "the row key has 32768 bytes"),
     ("b,01/02/2024,x", '"01/02/2024" is not a timestamp'),
     ("b,-1,x", '"-1" is not a timestamp'),
@@ -50,7 +49,7 @@ def test_bad_record_stops_the_job_and_says_where(hbulk, tmp_path, record, reason
 def test_rejects_keep_records_verbatim_with_place_and_reason(hbulk, tmp_path):
     text = "".join(f"{record}\ngood{i},1,x\n" for i, (record, _) in enumerate(BAD_RECORDS))
     (tmp_path / "in.csv").write_bytes((HEADER + text).encode() + b'"a\r\nb",1\n\xff,1,x\n')
-    hbulk(*TIMED, "--rejects", "bad.csv", "--max-rejects", 11)
+    hbulk(*TIMED, "--rejects", "bad.csv", "--max-rejects", 10)
     kept = rejects_in(tmp_path / "bad.csv")
     expected = [*BAD_RECORDS, ('"a\r\nb",1', "found 2"), ("\xff,1,x", "not valid UTF-8")]
     assert [(row["file"], int(row["line"]), row["record"]) for row in kept] == [
@@ -148,6 +147,7 @@ def test_on_duplicate_picks_whole_records_and_keeps_those_that_agree(hbulk, tmp_
         (b"k;v\na;1\n", "--delimiter ';'"),
         (b"Sales in June\nk,v\na,1\n", "--skip-lines"),
         (b"K,v\na,1\n", 'The columns are "K, v"'),
+        (b"v, k\n1, a\n", "--delimiter ', '"),
         (b"k,v,v\na,1,2\n", 'fields 2 and 3 are both column "cf:v"'),
         (b",k,v\n0,a,1\n", "field 1 has no name"),
         (b"k\na\n", "no column is left"),
@@ -157,7 +157,7 @@ def test_on_duplicate_picks_whole_records_and_keeps_those_that_agree(hbulk, tmp_
         ("k,v\na,1\n".encode("utf-16"), "--encoding"),
         (b"k," * 50_001, "more columns than the limit of 50000"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_unusable_file_names_the_cause(hbulk, tmp_path, text, advice):
     (tmp_path / "in.csv").write_bytes(text)

@@ -102,8 +102,8 @@ Result<FieldMapping> FieldMapping::Make(std::vector<std::string> names,
     const bool skipped = !from_header && name == kSkip;
     if (skipped || field == key || field == mapping.timestamp || field == mapping.ttl) continue;
     if (name.empty()) {
-      return Fail(ErrorCode::kUsage, "field {} has no name", field + 1)
-          .Advise("Name it, or pass --header with --columns and skip it there with -.");
+      mapping.unnamed_fields.push_back(field);
+      continue;
     }
     const ColumnName column = TRY(ColumnFor(name, options, sole_family));
     if (!fields.emplace(column, field).second) {

@@ -17,6 +17,7 @@ struct FieldMapping {
   size_t key = 0;
   std::optional<size_t> timestamp;
   std::optional<size_t> ttl;
+  std::vector<uint32_t> unnamed_fields;  // As after a trailing delimiter. They must be empty.
 
   std::vector<ColumnName> columns;    // Sorted.
   std::vector<uint32_t> cell_fields;  // The field of each.

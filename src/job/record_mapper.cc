@@ -30,6 +30,11 @@ std::optional<Flaw> FindTextFlaw(const Record& record, bool check_utf8) {
   return std::nullopt;
 }
 
+bool IsBlank(const Record& record) {
+  const auto blank = [](const Field& field) { return Trim(field.value).empty(); };
+  return record.fields.size() <= kMaxFields && std::ranges::all_of(record.fields, blank);
+}
+
 RecordMapper::RecordMapper(const ImportOptions& options, RecordOrder order)
     : order_(order), nulls_(options.mapping.nulls) {
   if (options.text.null) null_.emplace(*options.text.null);
@@ -42,9 +47,6 @@ Fragment RecordMapper::Refuse(std::string reason, std::string advice) {
 
 Fragment RecordMapper::RefuseShape(const Record& record, const FieldMapping& mapping) {
   const size_t count = record.fields.size();
-  if (std::ranges::all_of(record.fields, [](const Field& f) { return Trim(f.value).empty(); })) {
-    return Refuse("the record is blank");
-  }
   if (count != mapping.names.size()) {
     return Refuse(fmt::format("expected {} but found {}{}", Counted(mapping.names.size(), "field"),
                               count > kMaxFields ? "more than " : "", std::min(count, kMaxFields)),
@@ -87,6 +89,13 @@ Fragment RecordMapper::Map(const Record& record, const FieldMapping& mapping, Re
   const Field& key = fields[mapping.key];
   if (key.value.empty() || key.value.size() > kMaxRowSize || IsNull(key)) [[unlikely]] {
     return RefuseShape(record, mapping);
+  }
+
+  for (const uint32_t index : mapping.unnamed_fields) {
+    if (fields[index].value.empty()) continue;
+    return Refuse(fmt::format("field {} has no name in the header, but holds {}", index + 1,
+                              Quoted(fields[index].value)),
+                  "Name it, or pass --header with --columns and skip it there with -.");
   }
 
   int64_t timestamp = order_.job_timestamp();

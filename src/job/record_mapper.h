@@ -21,6 +21,9 @@ struct Flaw {
 // What is wrong with the quoting or encoding of any record, a header too.
 std::optional<Flaw> FindTextFlaw(const Record& record, bool check_utf8);
 
+// Only delimiters and spaces, as a spreadsheet saves an empty row.
+bool IsBlank(const Record& record);
+
 // Turns records into fragments. Not thread-safe.
 class RecordMapper {
  public:

@@ -18,6 +18,15 @@ bool IsUtf8(std::string_view encoding) {
   return EqualIgnoringCase(encoding, "utf-8") || EqualIgnoringCase(encoding, "utf8");
 }
 
+// As in "user, city". Its records probably have the spaces too, which would end up in keys.
+bool IsSpacedOut(const std::vector<std::string>& names) {
+  const auto spaced = [](const std::string& name) {
+    return name == fmt::format(" {}", Trim(name));
+  };
+  return names.size() > 1 && names[0] == Trim(names[0]) &&
+         std::ranges::all_of(names | std::views::drop(1), spaced);
+}
+
 Failure BadRecord(const TextFile& file, uint64_t line, const Record& record, const Flaw& flaw) {
   return Fail(ErrorCode::kBadInput, "{}:{}: {}\n{}", file.name, line, flaw.reason,
               Excerpt(record.text))
@@ -44,6 +53,7 @@ class alignas(64) TextSource::Worker {
     const bool suspect =
         source_.check_utf8_ && !simdutf::validate_utf8(piece.text.data(), piece.text.size());
     uint64_t records = 0;
+    uint64_t blanks = 0;
     tokenizer_.Start(file.dialect, piece.text, /*complete=*/true);
     for (Record record; tokenizer_.Next(record); ++records) {
       const uint64_t line = piece.first_line + record.line;
@@ -60,11 +70,13 @@ class alignas(64) TextSource::Worker {
       char* const room = TRY(sorter_.Room(lane_, RecordMapper::MaxFragmentSize(record, mapping)));
       if (const Fragment fragment = mapper_.Map(record, mapping, {file_index, line}, room)) {
         sorter_.Commit(lane_, fragment);
+      } else if (IsBlank(record)) {
+        ++blanks;
       } else {
         TRY(Reject(file, line, record, mapper_.flaw()));
       }
     }
-    source_.records_read_ += records;
+    source_.records_read_ += records - blanks;
     return WriteRejects();
   }
 
@@ -144,6 +156,14 @@ Status TextSource::UseHeader(size_t file, const Record& header, uint64_t line) {
   if (!options_.mapping.columns.empty()) return {};
   std::vector<std::string> names;
   for (const Field& field : header.fields) names.emplace_back(field.value);
+  if (!options_.text.delimiter && IsSpacedOut(names)) {
+    const std::string delimiter = ToBinary(files_[file].dialect.delimiter);
+    return BadRecord(files_[file], line, header,
+                     {"a space follows each delimiter",
+                      fmt::format("Pass --delimiter '{0} ' if values have it too, or --delimiter "
+                                  "'{0}' to store their spaces.",
+                                  delimiter)});
+  }
   Result<const FieldMapping*> mapping = MappingFor(names);
   if (!mapping) {
     // The same command may be right for another file.
