@@ -49,9 +49,9 @@ class Generator {
   uint64_t Below(uint64_t bound) { return Scramble(--draws_) % bound; }
 
   template <typename Format, typename... Args>
-  void Field(const Format& format, const Args&... args) {
+  void Field(Format /*compiled*/, const Args&... args) {
     if (quoted_) text_.push_back('"');
-    fmt::format_to(fmt::appender(text_), format, args...);
+    fmt::format_to(fmt::appender(text_), Format(), args...);
     if (quoted_) text_.push_back('"');
     text_.push_back(',');
   }

@@ -35,7 +35,7 @@ std::string FormatSize(uint64_t bytes) {
   constexpr std::array kUnits = {"B", "KB", "MB", "GB", "TB", "PB", "EB"};
   auto scaled = static_cast<double>(bytes);
   size_t unit = 0;
-  for (; scaled >= 1024; scaled /= 1024) ++unit;
+  for (; bytes >= 1024; bytes /= 1024, ++unit) scaled /= 1024;
   return fmt::format("{:.{}f} {}", scaled, unit > 0 && scaled < 100 ? 1 : 0, kUnits[unit]);
 }
 

@@ -191,6 +191,7 @@ Status TextSource::ReadInto(Sorter& sorter, Rejects* rejects) {
 
   TextReader reader(files_, std::move(reading), monitor_);
   std::vector<Worker> workers;
+  workers.reserve(budget_.threads);
   for (size_t lane = 0; lane < budget_.threads; ++lane) {
     workers.emplace_back(*this, lane, reader, sorter, rejects);
   }

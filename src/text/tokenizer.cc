@@ -88,7 +88,8 @@ bool Tokenizer::IsDelimiter(size_t at) const {
 
 // How many bytes an escape at `at` makes ordinary.
 size_t Tokenizer::EscapedSize(size_t at) const {
-  if (text_[at] != dialect_->escape || ++at == text_.size()) return 0;
+  if (text_[at] != dialect_->escape || at + 1 == text_.size()) return 0;
+  ++at;
   if (IsDelimiter(at)) return dialect_->delimiter.size();
   if (IsLineEnd(at)) return text_.Skip(at).starts_with("\r\n") ? 2 : 1;
   return text_[at] == dialect_->escape || text_[at] == dialect_->quote ? 1 : 0;
