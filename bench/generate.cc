@@ -1,6 +1,5 @@
 // Writes the benchmark's input to stdout, without a header: generate SHAPE ROWS
 // The same arguments always give the same bytes, and every key is distinct.
-#include <fmt/compile.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -48,10 +47,10 @@ class Generator {
  private:
   uint64_t Below(uint64_t bound) { return Scramble(--draws_) % bound; }
 
-  template <typename Format, typename... Args>
-  void Field(Format /*compiled*/, const Args&... args) {
+  template <typename... Args>
+  void Field(fmt::format_string<const Args&...> format, const Args&... args) {
     if (quoted_) text_.push_back('"');
-    fmt::format_to(fmt::appender(text_), Format(), args...);
+    fmt::format_to(fmt::appender(text_), format, args...);
     if (quoted_) text_.push_back('"');
     text_.push_back(',');
   }
@@ -60,11 +59,11 @@ class Generator {
     const uint64_t step = UINT64_MAX / rows_;
     const uint64_t id = shape_ == "sorted" ? row * step + Below(step) : Scramble(row + 1);
     if (shape_ != "long-keys") {
-      Field(FMT_COMPILE("user{:016x}"), id);
+      Field("user{:016x}", id);
     } else if (Below(10) > 0) {
-      Field(FMT_COMPILE("{}{:016x}"), kHotPrefix, id);
+      Field("{}{:016x}", kHotPrefix, id);
     } else {
-      Field(FMT_COMPILE("{:016x}/{}"), id, kHotPrefix.substr(1));
+      Field("{:016x}/{}", id, kHotPrefix.substr(1));
     }
   }
 
@@ -74,16 +73,16 @@ class Generator {
   }
 
   void Value(int kind) {
-    if (kind == 0) return Field(FMT_COMPILE("{}"), Below(100'000'000));
-    if (kind == 1) return Field(FMT_COMPILE("{}"), kCities[Below(kCities.size())]);
-    if (kind == 2) return Field(FMT_COMPILE("{}"), kActions[Below(kActions.size())]);
+    if (kind == 0) return Field("{}", Below(100'000'000));
+    if (kind == 1) return Field("{}", kCities[Below(kCities.size())]);
+    if (kind == 2) return Field("{}", kActions[Below(kActions.size())]);
     const uint64_t bits = Below(UINT64_MAX);
-    if (kind == 3) return Field(FMT_COMPILE("{}.{:02}"), bits % 1000, bits / 1000 % 100);
+    if (kind == 3) return Field("{}.{:02}", bits % 1000, bits / 1000 % 100);
     if (kind == 4) {
-      return Field(FMT_COMPILE("2020-06-{:02} {:02}:{:02}:{:02}"), 1 + bits / 86400 % 30,
-                   bits / 3600 % 24, bits / 60 % 60, bits % 60);
+      return Field("2020-06-{:02} {:02}:{:02}:{:02}", 1 + bits / 86400 % 30, bits / 3600 % 24,
+                   bits / 60 % 60, bits % 60);
     }
-    Field(FMT_COMPILE("/catalog/item/{}?ref={:08x}"), bits % 1'000'000, bits >> 32);
+    Field("/catalog/item/{}?ref={:08x}", bits % 1'000'000, bits >> 32);
   }
 
   std::string_view shape_;
