@@ -85,7 +85,8 @@ bool Visibility::FitsVersions(const Cell& cell) {
 }
 
 bool Visibility::Shows(const Cell& cell) {
-  // These bear on other columns than their own.
+  // These bear on other columns, so they count even when their own is done. There HBase 2.6 may
+  // skip them, depending on where its blocks end, and then shows deleted cells.
   const bool family_marker = IsFamilyMarker(cell.type);
   if (!open_ && !family_marker) return false;
   if (!cell.tags.empty() && HasExpired(cell)) return false;
