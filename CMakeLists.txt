@@ -42,16 +42,17 @@ add_custom_target(unit_tests)
 include(cmake/Modules.cmake)
 
 # A module uses only those above it.
-hbulk_module(base PUBLIC fmt::fmt Threads::Threads PRIVATE simdutf::simdutf)
+hbulk_module(base PUBLIC fmt::fmt Threads::Threads PRIVATE simdutf::simdutf ${ISAL_LIBRARY})
 hbulk_module(conf USES base PRIVATE pugixml::pugixml)
-hbulk_module(fs USES conf PRIVATE CURL::libcurl nlohmann_json::nlohmann_json)
+hbulk_module(net USES conf)
+hbulk_module(fs USES net PRIVATE CURL::libcurl nlohmann_json::nlohmann_json)
 hbulk_module(hfile USES fs PRIVATE BZip2::BZip2 libdeflate::libdeflate_shared Snappy::snappy
-             zstd::libzstd_shared ${ISAL_LIBRARY} ${LZ4_LIBRARY})
+             zstd::libzstd_shared ${LZ4_LIBRARY})
 hbulk_module(text USES fs PRIVATE hwy::hwy ${ICONV_LIBRARY})
-hbulk_module(sort USES fs PUBLIC hwy::hwy_contrib PRIVATE ${ISAL_LIBRARY} ${LZ4_LIBRARY})
+hbulk_module(sort USES fs PUBLIC hwy::hwy_contrib PRIVATE ${LZ4_LIBRARY})
 hbulk_module(schema USES conf)
 hbulk_module(snapshot USES hfile schema PRIVATE OpenSSL::Crypto)
-hbulk_module(cluster USES schema)
+hbulk_module(cluster USES net schema)
 hbulk_module(output USES base PRIVATE simdutf::simdutf)
 hbulk_module(job USES cluster output snapshot sort text
              PRIVATE nlohmann_json::nlohmann_json simdutf::simdutf ${XXHASH_LIBRARY})

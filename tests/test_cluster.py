@@ -300,3 +300,17 @@ def test_an_interrupted_load_says_what_is_in_and_how_to_finish(hbulk, cluster, t
         assert sorted(table.cells() + rest) == cells()
         table.load(staging)
     assert table.cells() == cells()
+
+
+@pytest.mark.parametrize("direct", [True, False])
+def test_reads_span_hdfs_blocks_by_either_protocol(hbulk, cluster, table, tmp_path, direct):
+    rows = [f"{n:07}" for n in range(120_000)]
+    (tmp_path / "in.csv").write_text(csv(rows))
+    put = ["org.apache.hadoop.fs.FsShell", "-Ddfs.blocksize=1048576", "-put", tmp_path]
+    cluster.run("java", *put, table.staging)
+    flags = [*MAPPING, "--conf", cluster.conf, "--memory", "100M"]
+    flags += [] if direct else ["-Dhbulk.hdfs.direct.reads=false"]
+    hbulk("import", f"hdfs://{table.staging}/in.csv", "--to", "./out", *flags)
+    assert hbulk("scan", "./out").stdout.splitlines() == cells(rows)
+    http_log = (cluster.home / "logs/datanode.log").read_text()
+    assert (f"{table.staging}/in.csv?op=OPEN" in http_log) != direct

@@ -38,7 +38,9 @@ def run_within_budget(hbulk, *arguments, exit_code=0, open_files=1024):
 
 
 def digest(hbulk, folder):
-    with subprocess.Popen(hbulk.command("scan", folder, "--raw", "--quiet"), stdout=subprocess.PIPE) as scan:
+    with subprocess.Popen(
+        hbulk.command("scan", folder, "--raw", "--quiet"), stdout=subprocess.PIPE
+    ) as scan:
         result = hashlib.file_digest(scan.stdout, "sha1").hexdigest()
     assert scan.returncode == 0
     return result

@@ -15,7 +15,8 @@ FIRST_SEED = int(os.environ.get("HBULK_SEED", 1))
 SEEDS = range(FIRST_SEED, FIRST_SEED + int(os.environ.get("HBULK_HISTORIES", 3)))
 ROWS = [binary(bytes([first]) + tail) for first in b"acegk\x80\xf0" for tail in [b"", b"\0", b"z"]]
 QUALIFIERS = ["a", "ab", "b"]
-MARKERS = ["Delete", "Delete", "DeleteColumn", "DeleteFamily", "DeleteFamilyVersion"]
+COLUMN_MARKERS = ["Delete", "Delete", "DeleteColumn"]
+MARKERS = [*COLUMN_MARKERS, "DeleteFamily", "DeleteFamilyVersion"]
 HOUR = 3_600_000
 
 # Each family's settings at first, and those that it gets later, when its files already hold what
@@ -29,9 +30,10 @@ FAMILIES = {
     "until": ("VERSIONS=5,MIN_VERSIONS=1,KEEP_DELETED_CELLS=TTL", "TTL=3600"),
     "new": ("VERSIONS=3,NEW_VERSION_BEHAVIOR=true", "VERSIONS=2"),
     "mob": ("VERSIONS=3,IS_MOB=true,MOB_THRESHOLD=8", "VERSIONS=2"),
+    # Only this one has the empty qualifier, and so no family markers: with both, HBase 2.6.1 can
+    # skip a marker, spin or crash.
+    "bare": ("VERSIONS=3", "VERSIONS=2"),
 }
-# HBase 2.6.1 crashes or spins on markers for the empty qualifier in the others.
-EMPTY_QUALIFIER_FAMILIES = ["plain", "one", "keep"]
 
 
 class History:
@@ -71,10 +73,11 @@ class History:
         mutations = []
         for _ in range(60 * len(rows)):
             family = draw.choice(list(FAMILIES))
-            qualifier = draw.choice(QUALIFIERS + [""] * (family in EMPTY_QUALIFIER_FAMILIES))
+            qualifier = draw.choice(QUALIFIERS + [""] * (family == "bare"))
             cell = f"{draw.choice(rows)} {family} {qualifier} {draw.choice(self.times)}"
             if draw.random() < 0.12:
-                mutations.append(f"{draw.choice(MARKERS)} {cell}")
+                marker = draw.choice(COLUMN_MARKERS if family == "bare" else MARKERS)
+                mutations.append(f"{marker} {cell}")
             else:
                 ttl = draw.choice(["", "", "", "", f" {HOUR}"])
                 mutations.append(f"Put {cell} {self.value()}{ttl}")

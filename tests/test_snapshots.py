@@ -93,11 +93,12 @@ def test_both_formats_and_an_export_give_the_tables_cells(client, hbulk, cluster
     assert hbulk("scan", f"@{PREFIX}", "--root", exported).stdout.splitlines() == CELLS
 
 
-def test_the_cluster_tells_its_root(hbulk, cluster, table):
+def test_the_cluster_is_asked_for_its_root_only_for_a_live_table(hbulk, cluster, table):
     flags = ["--zk", f"127.0.0.1:{cluster.port}"]
     flags += [f"-Dfs.defaultFS={cluster.hdfs}"]
     flags += [f"-Ddfs.namenode.http-address=127.0.0.1:{cluster.port + 2}"]
-    assert hbulk("count", f"@{PREFIX}", *flags).stdout == f"{len(ROWS)}\n"
+    assert "--root" in hbulk("count", f"@{PREFIX}", *flags, exit_code=2).stderr
+    assert hbulk("count", table, *flags).stdout == f"{len(ROWS)}\n"
 
 
 def test_reading_changes_nothing(hbulk, exported):

@@ -111,9 +111,9 @@ Status CheckReportPath(const std::string& path) {
 
 Outcome RunJob(const Invocation& invocation, double start) {
   const auto* scan = std::get_if<ScanOptions>(&invocation.job);
-  const bool streams = scan != nullptr && scan->UsesStream();
+  const bool prints = scan != nullptr && scan->UsesStream() && ::isatty(STDOUT_FILENO) != 0;
   std::optional<ProgressDisplay> progress;
-  if (!invocation.quiet && !(streams && ::isatty(STDOUT_FILENO) != 0)) progress.emplace(monitor);
+  if (!invocation.quiet && !prints) progress.emplace(monitor);
   return std::visit([&](const auto& options) { return Run(options, start); }, invocation.job);
 }
 

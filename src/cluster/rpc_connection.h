@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "cluster/socket.h"
+#include "net/socket.h"
 
 namespace google::protobuf {
 class MessageLite;

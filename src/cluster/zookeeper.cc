@@ -12,7 +12,7 @@
 #include "base/buffer.h"
 #include "base/byte_reader.h"
 #include "base/escape.h"
-#include "cluster/socket.h"
+#include "net/socket.h"
 
 namespace hbulk {
 namespace {

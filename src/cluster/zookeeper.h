@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "cluster/patience.h"
 #include "conf/endpoint.h"
+#include "net/patience.h"
 
 namespace hbulk {
 

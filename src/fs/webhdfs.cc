@@ -1,7 +1,9 @@
-// The NameNode answers questions about names itself. For a file's bytes it redirects to a DataNode.
+// The NameNode answers questions about names itself. For a file's bytes it redirects to a DataNode,
+// whose HTTP server we read from only where its own, quicker protocol will not do.
 #include "fs/webhdfs.h"
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <mutex>
 #include <thread>
@@ -10,6 +12,7 @@
 #include "base/clock.h"
 #include "base/escape.h"
 #include "conf/environment.h"
+#include "fs/direct_reads.h"
 #include "fs/http.h"
 #include "fs/url.h"
 #include "fs/webhdfs_reply.h"
@@ -51,8 +54,10 @@ Result<HttpReply> CheckDataNodeReply(Result<HttpReply> reply, int expected,
 
 class WebHdfs final : public FileSystem, public std::enable_shared_from_this<WebHdfs> {
  public:
-  WebHdfs(WebHdfsAddress address, double stall_seconds)
-      : address_(std::move(address)), stall_seconds_(stall_seconds) {}
+  WebHdfs(WebHdfsAddress address, double stall_seconds, bool read_directly)
+      : address_(std::move(address)),
+        stall_seconds_(stall_seconds),
+        read_directly_(read_directly) {}
 
   std::string Url(std::string_view path) const override {
     return fmt::format("{}{}", address_.root_url, path);
@@ -121,6 +126,11 @@ class WebHdfs final : public FileSystem, public std::enable_shared_from_this<Web
 
     Status ReadAt(uint64_t offset, std::span<char> out) override {
       if (out.empty()) return {};
+      if (direct_) {
+        std::call_once(located_, [&] { blocks_ = fs_->PlainBlocksOf(path_); });
+        if (fs_->direct_reads_.Read(blocks_, offset, out)) return {};
+        direct_ = false;
+      }
       // Worth repeating even after a stall: the NameNode may choose another DataNode.
       const auto read = [&] { return fs_->ReadOnce(path_, offset, out); };
       const HttpReply reply =
@@ -133,6 +143,9 @@ class WebHdfs final : public FileSystem, public std::enable_shared_from_this<Web
    private:
     std::shared_ptr<WebHdfs> fs_;
     std::string path_;
+    std::atomic<bool> direct_ = fs_->read_directly_;
+    std::once_flag located_;
+    std::vector<HdfsBlock> blocks_;
   };
 
   class Writer final : public WritableFile {
@@ -242,6 +255,15 @@ class WebHdfs final : public FileSystem, public std::enable_shared_from_this<Web
     return CheckDataNodeReply(Request("GET", url, out), kOk, url);
   }
 
+  // None after any failure: reading through WebHDFS then succeeds, or explains it.
+  std::vector<HdfsBlock> PlainBlocksOf(std::string_view path) {
+    const auto status = AskOnce("GET", path, "GETFILESTATUS", kOk);
+    if (!status || !HasPlainBlocks(status->body)) return {};
+    return AskOnce("GET", path, "GET_BLOCK_LOCATIONS", kOk)
+        .and_then([](const HttpReply& reply) { return ParseBlocks(reply.body); })
+        .value_or(std::vector<HdfsBlock>());
+  }
+
   Result<std::vector<FileStatus>> ListNames(std::string_view directory) {
     std::vector<FileStatus> entries;
     for (std::string operation = "LISTSTATUS_BATCH";;) {
@@ -261,6 +283,8 @@ class WebHdfs final : public FileSystem, public std::enable_shared_from_this<Web
 
   const WebHdfsAddress address_;
   const double stall_seconds_;
+  const bool read_directly_;
+  DirectReads direct_reads_{stall_seconds_};
   const std::string user_ = PercentEncode(UserName());
   std::mutex mutex_;
   std::vector<std::unique_ptr<HttpSession>> idle_;
@@ -271,7 +295,8 @@ class WebHdfs final : public FileSystem, public std::enable_shared_from_this<Web
 Result<std::shared_ptr<FileSystem>> WebHdfsFileSystem(WebHdfsAddress address,
                                                       const Configuration& conf) {
   const int64_t stall_millis = TRY(conf.GetInteger("dfs.client.socket-timeout", 60'000));
-  return std::make_shared<WebHdfs>(std::move(address), static_cast<double>(stall_millis) / 1000);
+  return std::make_shared<WebHdfs>(std::move(address), static_cast<double>(stall_millis) / 1000,
+                                   conf.Get("hbulk.hdfs.direct.reads") != "false");
 }
 
 }  // namespace hbulk

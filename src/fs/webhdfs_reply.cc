@@ -88,4 +88,32 @@ Result<ListingPage> ParseListingPage(std::string_view json) {
   });
 }
 
+bool HasPlainBlocks(std::string_view json) {
+  const auto is_plain = [](const Json& root) {
+    const Json& status = root.at("FileStatus");
+    return !status.value("encBit", false) && !status.value("ecBit", false);
+  };
+  return ReadJson(json, is_plain).value_or(false);
+}
+
+Result<std::vector<HdfsBlock>> ParseBlocks(std::string_view json) {
+  return ReadJson(json, [](const Json& root) {
+    std::vector<HdfsBlock> blocks;
+    const Json& file = root.at("LocatedBlocks");
+    if (file.at("isUnderConstruction")) return blocks;
+    for (const Json& located : file.at("locatedBlocks")) {
+      const Json& block = located.at("block");
+      blocks.push_back({.offset = located.at("startOffset"),
+                        .size = block.at("numBytes"),
+                        .pool = block.at("blockPoolId"),
+                        .id = block.at("blockId"),
+                        .generation = block.at("generationStamp")});
+      for (const Json& node : located.at("locations")) {
+        blocks.back().replicas.push_back({node.at("hostName"), node.at("xferPort")});
+      }
+    }
+    return blocks;
+  });
+}
+
 }  // namespace hbulk

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "fs/data_node.h"
 #include "fs/file_system.h"
 #include "fs/http.h"
 
@@ -21,5 +22,12 @@ struct ListingPage {
 // The status has no path.
 Result<FileStatus> ParseFileStatus(std::string_view json);
 Result<ListingPage> ParseListingPage(std::string_view json);
+
+// Whether a file's status shows that its blocks hold its bytes as they are: neither encrypted nor
+// erasure-coded.
+bool HasPlainBlocks(std::string_view json);
+
+// None for a file that is still being written.
+Result<std::vector<HdfsBlock>> ParseBlocks(std::string_view json);
 
 }  // namespace hbulk

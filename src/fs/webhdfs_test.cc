@@ -43,6 +43,7 @@ class WebHdfsTest : public testing::Test {
     ::setenv("http_proxy", proxy_.address().c_str(), 1);
     Configuration conf;
     conf.Set("dfs.client.socket-timeout", stall_millis_);
+    conf.Set("hbulk.hdfs.direct.reads", "false");
     return Must(Resolver(conf).Resolve(fmt::format("webhdfs://{}{}", server_.address(), path)));
   }
 

@@ -1,7 +1,5 @@
 #include "hfile/block.h"
 
-#include <isa-l/crc.h>
-
 #include <algorithm>
 #include <array>
 #include <utility>
@@ -27,12 +25,6 @@ size_t SizeWithChecksums(size_t checked_size, size_t bytes_per_checksum) {
 }  // namespace
 
 std::string_view MagicOf(BlockType type) { return kMagics[std::to_underlying(type)]; }
-
-uint32_t Checksum(ChecksumType type, std::string_view bytes) {
-  auto* data = reinterpret_cast<unsigned char*>(const_cast<char*>(bytes.data()));
-  if (type == ChecksumType::kCrc32) return crc32_gzip_refl(0, data, bytes.size());
-  return ~crc32_iscsi(data, static_cast<int>(bytes.size()), ~0U);
-}
 
 Result<BlockHeader> BlockHeader::Parse(std::string_view bytes) {
   ByteReader in(bytes);

@@ -13,6 +13,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "base/checksum.h"
 #include "base/status.h"
 #include "base/table.h"
 
@@ -50,10 +51,6 @@ struct BlockHandle {
   uint64_t end() const { return offset + size; }
   bool operator==(const BlockHandle&) const = default;
 };
-
-enum class ChecksumType : uint8_t { kNone, kCrc32, kCrc32c };
-
-uint32_t Checksum(ChecksumType type, std::string_view bytes);
 
 // Its errors say what is wrong, but not where.
 struct BlockHeader {

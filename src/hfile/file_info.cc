@@ -1,7 +1,7 @@
 #include "hfile/file_info.h"
 
 #include "base/byte_reader.h"
-#include "hfile/delimited.h"
+#include "base/delimited.h"
 #include "hfile/hfile.pb.h"
 
 namespace hbulk::hfile {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/delimited.h"
 #include "base/escape.h"
-#include "hfile/delimited.h"
 
 namespace hbulk::hfile {
 namespace {

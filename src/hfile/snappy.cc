@@ -76,7 +76,7 @@ std::optional<size_t> DecompressSnappy(PaddedView block, std::span<char> room) {
       const uintptr_t literal = -uintptr_t{kind == 0};
       const uintptr_t from = (reinterpret_cast<uintptr_t>(in + 1) & literal) |
                              (reinterpret_cast<uintptr_t>(out - distance) & ~literal);
-      MoveShort(out, reinterpret_cast<const char*>(from));
+      MoveShort(out, reinterpret_cast<const char*>(from));  // NOLINT(performance-no-int-to-ptr)
       // Not `tag.advance`: each tag waits for this, and arithmetic is quicker than a load.
       in += 1 + kind + ((byte / 4 + 1) & literal);
     } else if (kind == 0) {

@@ -8,8 +8,8 @@
 
 namespace hbulk::hfile {
 
-// Decompresses one raw Snappy block, and returns how much of `out` it filled. May overwrite
+// Decompresses one raw Snappy block, and returns how much of `room` it filled. May overwrite
 // kPadding bytes past that. Empty if the block is damaged or does not fit.
-std::optional<size_t> DecompressSnappy(PaddedView block, std::span<char> out);
+std::optional<size_t> DecompressSnappy(PaddedView block, std::span<char> room);
 
 }  // namespace hbulk::hfile

@@ -9,10 +9,10 @@
 #include <string>
 #include <vector>
 
+#include "base/delimited.h"
 #include "base/escape.h"
 #include "base/testing.h"
 #include "hfile/check.h"
-#include "hfile/delimited.h"
 #include "hfile/scanner.h"
 #include "hfile/writer.h"
 

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "base/clock.h"
-#include "hfile/delimited.h"
+#include "base/delimited.h"
 #include "hfile/format.h"
 
 namespace hbulk::hfile {

@@ -26,8 +26,8 @@ TEST(Count, CountsRowsOnceAndSumsTheCrcOfEachCell) {
     uint64_t checksum = 0;
     for (const hfile::OwnedCell& cell : all) {
       if (cell.row >= fmt::format("row{:06}", limit.value_or(3))) continue;
-      checksum += hfile::Checksum(hfile::ChecksumType::kCrc32,
-                                  cell.row + cell.family + cell.qualifier + cell.value);
+      checksum +=
+          Checksum(ChecksumType::kCrc32, cell.row + cell.family + cell.qualifier + cell.value);
     }
     JobMonitor monitor;
     const CountReport report = Must(

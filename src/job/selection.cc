@@ -70,6 +70,7 @@ Result<std::vector<RowRange>> MakeRanges(const SelectionOptions& options, Resolv
                 options.salt_buckets, kMaxSaltBuckets);
   }
   std::vector<RowRange> ranges;
+  ranges.reserve(options.ranges.size());
   for (const std::string& text : options.ranges) ranges.push_back(TRY(ParseRange(text, "--range")));
   for (const std::string& text : options.prefixes) {
     ranges.push_back(RowRange::OfPrefix(FromBinary(text)));

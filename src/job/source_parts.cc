@@ -8,17 +8,13 @@
 namespace hbulk {
 namespace {
 
-Result<Location> RootOfSnapshots(const SourceOptions& options, Resolver& resolver,
-                                 JobMonitor& monitor) {
+// HBase tells its root only by making a directory there, and reading a snapshot changes nothing.
+Result<Location> RootOfSnapshots(const SourceOptions& options, Resolver& resolver) {
   if (!options.root.empty()) return resolver.Resolve(options.root);
   if (const std::optional<Location> root = TRY(ConfiguredRoot(resolver))) return *root;
-  auto root = Cluster::Connect(resolver.conf(), monitor).and_then([&](const auto& cluster) {
-    return FindRoot(resolver, *cluster, MetaTable());
-  });
-  if (root || root.error().code == ErrorCode::kCancelled) return root;
-  return Failure(root.error())
-      .At("hbase.rootdir is not set, and HBase did not tell it")
-      .Advise("Pass --root URL to read a snapshot without a cluster, or --conf DIR to find one.");
+  return Fail(ErrorCode::kUsage, "hbase.rootdir is not set, so {} cannot be found",
+              Printable(options.name))
+      .Advise("Pass --root URL, or --conf DIR for the site files that name it.");
 }
 
 }  // namespace
@@ -43,7 +39,7 @@ Result<FoundSnapshot> FindSnapshot(const SourceOptions& options, Resolver& resol
                                    JobMonitor& monitor) {
   const std::string name = options.name.substr(1);
   TRY(CheckSnapshotName(name));
-  const Location root = TRY(RootOfSnapshots(options, resolver, monitor));
+  const Location root = TRY(RootOfSnapshots(options, resolver));
   const SnapshotInfo info = TRY(snapshot::ReadSnapshotInfo(root, name));
   snapshot::TableFiles files = TRY(snapshot::ReadSnapshot(root, info, monitor));
   return FoundSnapshot{info, std::move(files)};

@@ -21,7 +21,7 @@ struct FoundSnapshot {
   snapshot::TableFiles files;
 };
 
-// Contacts HBase only if neither the options nor the site files give its root.
+// Contacts only the file system.
 Result<FoundSnapshot> FindSnapshot(const SourceOptions& options, Resolver& resolver,
                                    JobMonitor& monitor);
 

@@ -11,9 +11,9 @@
 #include <algorithm>
 #include <ranges>
 
+#include "base/delimited.h"
 #include "base/escape.h"
 #include "base/threads.h"
-#include "hfile/delimited.h"
 #include "hfile/format.h"
 #include "schema/schema.h"
 #include "schema/tiling.h"
@@ -174,7 +174,7 @@ Result<TableFiles> ReadMirror(const Location& root, const Location& directory,
     const Location file = directory / names[i] / ".regioninfo";
     const std::string bytes = TRY(ReadWholeFile(file, kMaxInfoSize));
     // Under a wrong name, the region's stores would seem empty.
-    if (!hfile::ParseDelimited(bytes, kProtobufMagic, infos[i]) ||
+    if (!ParseDelimited(bytes, kProtobufMagic, infos[i]) ||
         (HoldsRows(infos[i]) && ToRegion(infos[i]).name != names[i])) {
       return Damaged(file);
     }

@@ -3,9 +3,9 @@
 #include <map>
 
 #include "base/cell.h"
+#include "base/delimited.h"
 #include "base/testing.h"
 #include "fs/local.h"
-#include "hfile/delimited.h"
 #include "schema/schema.h"
 #include "schema/tiling.h"
 #include "snapshot/manifest.pb.h"
@@ -81,7 +81,7 @@ class ManifestTest : public testing::TestWithParam<SnapshotInfo::Format> {
     for (const Region& region : manifest_.regions()) {
       const std::string name =
           EncodeRegionName(table_, region.info().start_row(), region.info().id());
-      files[name + "/.regioninfo"] = hfile::Delimited("PBUF", region.info());
+      files[name + "/.regioninfo"] = Delimited("PBUF", region.info());
       for (const auto& store : region.stores()) {
         const auto& file = store.files(0);
         files[fmt::format("{}/{}/{}", name, store.family(), file.name())] =
@@ -98,7 +98,7 @@ class ManifestTest : public testing::TestWithParam<SnapshotInfo::Format> {
 
   // "PATH", "PATH from ROW" or "PATH before ROW".
   std::string Show(const StoreFile& file) const {
-    const std::string path = file.places.front().path.substr(root_.path.size());
+    std::string path = file.places.front().path.substr(root_.path.size());
     if (file.half == StoreFile::Half::kWhole) return path;
     return path + (file.half == StoreFile::Half::kTop ? " from " : " before ") + file.split_row;
   }

@@ -63,7 +63,9 @@ class TestTable {
     const auto plan = TRY(ScanPlan::Make(files, selection, budget));
     SliceScanner scanner(*plan);
     OwnedCells all;
-    for (slices = 0; std::optional<Slice> slice = TRY(plan->Next()); ++slices) {
+    for (slices = 0;; ++slices) {
+      std::optional<Slice> slice = TRY(plan->Next());
+      if (!slice) break;
       EXPECT_EQ(slice->number, slices);
       scanner.Start(*std::move(slice));
       const OwnedCells cells = TRY(hfile::Drain(scanner));

@@ -9,26 +9,27 @@ namespace {
 using enum CellType;
 using testing::HasSubstr;
 
-OwnedCell Write(CellType type, std::string qualifier, int64_t timestamp, std::string value = "") {
+OwnedCell Write(CellType type, const std::string& qualifier, int64_t timestamp,
+                const std::string& value = "") {
   return {.row = "r", .qualifier = qualifier, .timestamp = timestamp, .type = type, .value = value};
 }
 
-OwnedCell Put(std::string qualifier, int64_t timestamp, std::string value = "") {
+OwnedCell Put(const std::string& qualifier, int64_t timestamp, const std::string& value = "") {
   return Write(kPut, qualifier, timestamp, value);
 }
 
-OwnedCell Tagged(OwnedCell cell, TagType type, std::string value) {
+OwnedCell Tagged(OwnedCell cell, TagType type, const std::string& value) {
   cell.tags += std::string{0, static_cast<char>(value.size() + 1), static_cast<char>(type)} + value;
   return cell;
 }
 
 OwnedCell Expiring(OwnedCell cell, char millis) {
-  return Tagged(cell, TagType::kTtl, std::string(7, '\0') + millis);
+  return Tagged(std::move(cell), TagType::kTtl, std::string(7, '\0') + millis);
 }
 
 // What a scan shows after these writes, each flushed to its own file, as "a5 b3=value".
 std::string After(const OwnedCells& writes, FamilySettings family = {.max_versions = 9},
-                  Selection selection = {.versions = 9}) {
+                  const Selection& selection = {.versions = 9}) {
   family.name = "cf";
   TestTable table({family});
   for (const OwnedCell& cell : writes) table.Load({cell});
@@ -43,17 +44,17 @@ std::string After(const OwnedCells& writes, FamilySettings family = {.max_versio
   return fmt::to_string(fmt::join(words, " "));
 }
 
-const OwnedCells kGrid = {Put("a", 1), Put("a", 2), Put("a", 3), Put("b", 2), Put("b", 3)};
+OwnedCells Grid() { return {Put("a", 1), Put("a", 2), Put("a", 3), Put("b", 2), Put("b", 3)}; }
 
 OwnedCells GridAnd(const OwnedCell& last) {
-  OwnedCells writes = kGrid;
+  OwnedCells writes = Grid();
   writes.push_back(last);
   return writes;
 }
 
 TEST(Visibility, VersionsAreTheLesserOfTheScansAndTheFamilys) {
-  EXPECT_EQ(After(kGrid, {.max_versions = 2}), "a3 a2 b3 b2");
-  EXPECT_EQ(After(kGrid, {.max_versions = 2}, {.versions = 1}), "a3 b3");
+  EXPECT_EQ(After(Grid(), {.max_versions = 2}), "a3 a2 b3 b2");
+  EXPECT_EQ(After(Grid(), {.max_versions = 2}, {.versions = 1}), "a3 b3");
 }
 
 TEST(Visibility, TheLaterOfEqualKeysWinsAndCountsOnce) {
@@ -80,7 +81,7 @@ TEST(Visibility, FamilyMarkersCountWhateverColumnsAreSelected) {
 }
 
 TEST(Visibility, ATimeRangeExposesExcessVersions) {
-  EXPECT_EQ(After(kGrid, {.max_versions = 1}, {.min_time = 0, .max_time = 2}), "a2 b2");
+  EXPECT_EQ(After(Grid(), {.max_versions = 1}, {.min_time = 0, .max_time = 2}), "a2 b2");
 }
 
 TEST(Visibility, OnlyKeptDeletedCellsShowBeforeTheirMarker) {
@@ -93,15 +94,15 @@ TEST(Visibility, OnlyKeptDeletedCellsShowBeforeTheirMarker) {
 
 TEST(Visibility, MinVersionsOutliveTheFamilysTtl) {
   const Selection at_13{.versions = 9, .now = 13};
-  EXPECT_EQ(After(kGrid, {.max_versions = 9, .ttl_millis = 10}, at_13), "a3 b3");
-  EXPECT_EQ(After(kGrid, {.max_versions = 9, .min_versions = 2, .ttl_millis = 1}, at_13),
+  EXPECT_EQ(After(Grid(), {.max_versions = 9, .ttl_millis = 10}, at_13), "a3 b3");
+  EXPECT_EQ(After(Grid(), {.max_versions = 9, .min_versions = 2, .ttl_millis = 1}, at_13),
             "a3 a2 b3 b2");
 }
 
 TEST(Visibility, ANamedColumnShowsOneExpiredVersionBeyondMinVersions) {
   const FamilySettings family{.max_versions = 9, .min_versions = 1, .ttl_millis = 10};
-  EXPECT_EQ(After(kGrid, family, {.versions = 9, .now = 13}), "a3 b3");
-  EXPECT_EQ(After(kGrid, family, {.columns = {{"cf", "a"}}, .versions = 9, .now = 13}), "a3 a2");
+  EXPECT_EQ(After(Grid(), family, {.versions = 9, .now = 13}), "a3 b3");
+  EXPECT_EQ(After(Grid(), family, {.columns = {{"cf", "a"}}, .versions = 9, .now = 13}), "a3 a2");
 }
 
 TEST(Visibility, ACellsTtlIgnoresMinVersionsAndNeverExtendsLife) {
@@ -137,7 +138,7 @@ TEST(Visibility, NewVersionBehaviorKeepsDisplacedVersionsHidden) {
 TEST(Visibility, LabelsAndEncryptionAreRefusedByName) {
   EXPECT_THAT(After({Tagged(Put("a", 1), TagType::kVisibility, "x")}),
               HasSubstr("r/cf:a/1/Put has visibility labels"));
-  EXPECT_THAT(After(kGrid, {.encrypted = true}), HasSubstr("\"cf\" is encrypted"));
+  EXPECT_THAT(After(Grid(), {.encrypted = true}), HasSubstr("\"cf\" is encrypted"));
 }
 
 }  // namespace

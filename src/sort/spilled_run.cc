@@ -1,9 +1,10 @@
 #include "sort/spilled_run.h"
 
-#include <isa-l/crc.h>
 #include <lz4.h>
 
 #include <algorithm>
+
+#include "base/checksum.h"
 
 namespace hbulk {
 namespace {
@@ -16,8 +17,8 @@ constexpr size_t kReadSize = 128 * kKiB;
 // A sixth less time than LZ4's default, for 8% more bytes.
 constexpr int kAcceleration = 4;
 
-uint32_t Crc(const char* bytes, int size) {
-  return crc32_iscsi(reinterpret_cast<unsigned char*>(const_cast<char*>(bytes)), size, 0);
+uint32_t Crc(const char* bytes, size_t size) {
+  return Checksum(ChecksumType::kCrc32c, {bytes, size});
 }
 
 class FileCursor final : public RunCursor {

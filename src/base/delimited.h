@@ -1,7 +1,5 @@
-// The trailer and the file info are each: magic | varint size | protobuf message.
+// A message as Hadoop and HBase frame it: magic | varint size | protobuf message.
 #pragma once
-
-#include <google/protobuf/message_lite.h>
 
 #include <string>
 #include <string_view>
@@ -9,9 +7,10 @@
 #include "base/buffer.h"
 #include "base/byte_reader.h"
 
-namespace hbulk::hfile {
+namespace hbulk {
 
-inline std::string Delimited(std::string_view magic, const google::protobuf::MessageLite& message) {
+template <typename Message>
+std::string Delimited(std::string_view magic, const Message& message) {
   Buffer out(magic);
   out.AppendVarint(message.ByteSizeLong());
   out.Append(message.SerializeAsString());
@@ -19,12 +18,12 @@ inline std::string Delimited(std::string_view magic, const google::protobuf::Mes
 }
 
 // Ignores what follows the message.
-inline bool ParseDelimited(std::string_view bytes, std::string_view magic,
-                           google::protobuf::MessageLite& message) {
+template <typename Message>
+bool ParseDelimited(std::string_view bytes, std::string_view magic, Message& message) {
   ByteReader in(bytes);
   if (in.Bytes(magic.size()) != magic) return false;
   const std::string_view body = in.Bytes(in.Varint());
   return in.ok() && message.ParseFromString(body);
 }
 
-}  // namespace hbulk::hfile
+}  // namespace hbulk

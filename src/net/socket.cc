@@ -1,4 +1,4 @@
-#include "cluster/socket.h"
+#include "net/socket.h"
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>

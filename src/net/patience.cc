@@ -1,4 +1,4 @@
-#include "cluster/patience.h"
+#include "net/patience.h"
 
 #include <algorithm>
 #include <chrono>
