@@ -96,3 +96,13 @@ def test_endless_record_is_refused_within_the_budget(hbulk, tmp_path, start, fil
     (tmp_path / "in.csv").write_bytes(start + filler * 30_000_000)
     command = ["import", "in.csv", "--to", "./out", "--columns", "HBASE_ROW_KEY,cf:a"]
     assert message in run_within_budget(hbulk, *command, exit_code=1).stderr
+
+
+@pytest.mark.parametrize(("families", "exit_code"), [(5, 0), (300, 2)])
+def test_families_fit_the_budget_or_are_refused(hbulk, tmp_path, families, exit_code):
+    rows = (f"{i}{f',{i * 7919}' * families}\n" for i in range(5_000_000 // families))
+    (tmp_path / "in.csv").write_text("".join(rows))
+    columns = ",".join(["HBASE_ROW_KEY", *(f"f{i}:q" for i in range(families))])
+    command = ["import", "in.csv", "--to", "./out", "--columns", columns, "--compression", "zstd"]
+    result = run_within_budget(hbulk, *command, "--threads", 2, exit_code=exit_code)
+    assert ("--memory" in result.stderr) == bool(exit_code)

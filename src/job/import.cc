@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <map>
 #include <optional>
 
 #include "base/budget.h"
@@ -45,6 +46,18 @@ SortOptions RowSortOptions(const SortOptions& sort, const Budget& budget) {
           .index_size = kMiB / 4,
           .max_open_runs = sort.max_open_runs / 2 / budget.threads,
           .spill_directory = sort.spill_directory};
+}
+
+// Every thread writes all families at once.
+Status CheckRoomForFamilies(const std::map<std::string, size_t>& block_sizes,
+                            const Budget& budget) {
+  constexpr size_t kWriterSize = 3 * kMiB / 2;  // Codec states, bloom chunk, index and buffers.
+  size_t size = 0;
+  for (const auto& [family, block_size] : block_sizes) size += kWriterSize + 2 * block_size;
+  if (size <= budget.work_size) return {};
+  return Fail(ErrorCode::kUsage, "writing {} at once needs more memory than the budget allows",
+              Counted(block_sizes.size(), "file"))
+      .Advise("Raise --memory, or lower --threads or --block-size.");
 }
 
 // Zero if any size is unknown.
@@ -125,9 +138,10 @@ class ImportJob {
 
  private:
   Result<Manifest> Stage(const LayoutChoice& layouts, const Location& staging) {
+    std::map<std::string, size_t> block_sizes;
     const auto check_family = [&](const std::string& family) -> Status {
-      TRY(layouts.LayoutOf(family, /*tags=*/false));
-      return {};
+      block_sizes[family] = TRY(layouts.LayoutOf(family, /*tags=*/false)).family.block_size;
+      return CheckRoomForFamilies(block_sizes, budget_);
     };
     TextSource source(options_, files_, budget_, order_, {layouts.SoleFamily(), check_family},
                       monitor_);

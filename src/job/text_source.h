@@ -25,7 +25,7 @@ class TextSource {
   // What the target says of columns.
   struct Families {
     std::string sole;
-    std::function<Status(const std::string& family)> check;
+    std::function<Status(const std::string& family)> check;  // Never called twice at once.
   };
 
   // The references must outlive this object.
