@@ -5,6 +5,7 @@ With HBULK_TEST_CLUSTER set to the state folder of a running test bed, such as t
 """
 
 import os
+import signal
 import subprocess
 from pathlib import Path
 
@@ -14,6 +15,18 @@ from testbed import Cluster, running_cluster
 
 ROOT = Path(__file__).parent.parent
 BINARY = Path(os.environ.get("HBULK", ROOT / "build/hbulk"))
+
+
+# A shell starts background jobs with SIGINT ignored, which hbulk would inherit and respect.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture(autouse=True)
+def fail_rather_than_hang():
+    signal.signal(signal.SIGALRM, lambda *_: pytest.fail("the test hangs"))
+    signal.alarm(600)
+    yield
+    signal.alarm(0)
 
 
 @pytest.fixture(scope="session")
