@@ -49,11 +49,12 @@ hbulk_module(fs USES net PRIVATE CURL::libcurl nlohmann_json::nlohmann_json)
 hbulk_module(hfile USES fs PRIVATE BZip2::BZip2 libdeflate::libdeflate_shared Snappy::snappy
              zstd::libzstd_shared ${LZ4_LIBRARY})
 hbulk_module(text USES fs PRIVATE hwy::hwy ${ICONV_LIBRARY})
+hbulk_module(expr USES base PRIVATE hwy::hwy OpenSSL::Crypto simdutf::simdutf ${XXHASH_LIBRARY})
 hbulk_module(sort USES fs PUBLIC hwy::hwy_contrib PRIVATE ${LZ4_LIBRARY})
 hbulk_module(schema USES conf)
 hbulk_module(snapshot USES hfile schema PRIVATE OpenSSL::Crypto)
 hbulk_module(cluster USES net schema)
-hbulk_module(output USES base PRIVATE simdutf::simdutf)
+hbulk_module(output USES expr PRIVATE simdutf::simdutf)
 hbulk_module(job USES cluster output snapshot sort text
              PRIVATE nlohmann_json::nlohmann_json simdutf::simdutf ${XXHASH_LIBRARY})
 hbulk_module(cli USES job PUBLIC nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)

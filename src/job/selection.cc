@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/escape.h"
+#include "base/salt.h"
 #include "base/strings.h"
 #include "base/timestamp.h"
 
@@ -14,7 +15,6 @@ namespace {
 using snapshot::RowRange;
 using snapshot::SelectedColumn;
 
-constexpr size_t kMaxSaltBuckets = 256;
 constexpr size_t kMaxRangesFileSize = 256 * kMiB;
 
 // `place` opens the message of an error.

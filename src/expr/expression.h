@@ -1,0 +1,84 @@
+// SQL expressions, compiled once and evaluated by batch. docs/expressions.md has the language.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "base/status.h"
+#include "expr/values.h"
+
+namespace hbulk::expr {
+
+// A column as an expression names it, with quoting undone: `a`, or `family:a`.
+struct Name {
+  std::optional<std::string> family;
+  std::string name;
+};
+
+// How an input's bytes stand for its value.
+enum class Stored : uint8_t {
+  kString,
+  kBinary,
+
+  // As HBase's Bytes.toBytes writes them. A value of another size fails its row.
+  kShort,
+  kInt,
+  kLong,
+  kFloat,
+  kDouble,
+  kBoolean,
+};
+
+struct Input {
+  size_t slot;  // Its place among the inputs given to an Evaluator.
+  Stored stored;
+};
+
+// Finds a column. Its error is shown with a caret under the name.
+using Lookup = std::function<Result<Input>(const Name&)>;
+
+enum class Purpose : uint8_t {
+  kKey,        // The result is STRING or BINARY.
+  kCondition,  // BOOLEAN.
+  kValue,      // Any type.
+};
+
+// Thread-safe, and cheap to copy.
+class Expression {
+ public:
+  // A mistake is kUsage, and its message shows the text with a caret.
+  static Result<Expression> Compile(std::string_view text, Purpose purpose, const Lookup& lookup);
+
+  Type type() const;
+
+ private:
+  friend class Evaluator;
+  struct Program;
+
+  std::shared_ptr<const Program> program_;
+};
+
+// Keep one for each thread: it reuses its buffers.
+class Evaluator {
+ public:
+  explicit Evaluator(Expression expression);
+  Evaluator(Evaluator&&) noexcept;
+  ~Evaluator();
+
+  // Each input has `rows` states and bytes. The result may view them, and lasts until the next
+  // call. A few hundred rows are enough for full speed.
+  const Values& Evaluate(std::span<const Values> inputs, size_t rows);
+
+  // For a row that the last call left kFailed, such as "2147483647 + 1 overflows INT".
+  std::string WhyFailed(size_t row) const;
+
+ private:
+  struct Registers;
+  std::unique_ptr<Registers> registers_;
+};
+
+}  // namespace hbulk::expr
