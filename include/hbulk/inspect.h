@@ -17,6 +17,8 @@ struct InspectOptions {
   SourceOptions source;  // With no name, tables and snapshots are listed.
   bool check = false;    // Read each file whole, and verify all that HBase relies on.
   size_t threads = 0;    // Zero is one for each core.
+  // For a plain table: find its columns, and give the view that makes it visible to Phoenix.
+  bool phoenix_ddl = false;
 };
 
 // All text that comes from a file is escaped, and safe to print.

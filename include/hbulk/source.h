@@ -16,6 +16,7 @@ struct SourceOptions {
   std::string name;
   std::string root;           // HBase's root, to read a snapshot with no cluster running.
   std::string keep_snapshot;  // For a live table: give its snapshot this name, and keep it.
+  std::string catalog;        // "@SNAPSHOT" of Phoenix's SYSTEM.CATALOG. Default: the live one.
   ClusterOptions cluster;
 };
 
