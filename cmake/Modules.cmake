@@ -1,13 +1,17 @@
+add_custom_target(fuzzers)
+
 # hbulk_module(NAME [USES module...] [PUBLIC library...] [PRIVATE library...])
 #
-# Builds src/NAME as the library hbulk_NAME, and the *_test.cc files in it as NAME_test.
+# Builds src/NAME as the library hbulk_NAME, and the *_test.cc files in it as NAME_test. Each
+# PART_fuzz.cc becomes fuzzers/NAME_PART_fuzz, which links only with the preset `fuzz`.
 function(hbulk_module name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;PUBLIC;PRIVATE")
   set(folder ${PROJECT_SOURCE_DIR}/src/${name})
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
   file(GLOB tests CONFIGURE_DEPENDS ${folder}/*_test.cc)
+  file(GLOB fuzzers CONFIGURE_DEPENDS ${folder}/*_fuzz.cc)
   file(GLOB protos CONFIGURE_DEPENDS ${folder}/*.proto)
-  list(REMOVE_ITEM sources ${tests} ${folder}/main.cc)
+  list(REMOVE_ITEM sources ${tests} ${fuzzers} ${folder}/main.cc)
   list(TRANSFORM arg_USES PREPEND hbulk_)
 
   add_library(hbulk_${name} STATIC ${sources})
@@ -39,4 +43,14 @@ function(hbulk_module name)
     add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
     add_dependencies(unit_tests ${name}_test)
   endif()
+
+  foreach(source IN LISTS fuzzers)
+    cmake_path(GET source STEM stem)
+    set(fuzzer ${name}_${stem})
+    add_executable(${fuzzer} EXCLUDE_FROM_ALL ${source})
+    target_link_libraries(${fuzzer} PRIVATE hbulk_${name} ${arg_PRIVATE} hbulk_warnings GTest::gmock)
+    target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer)
+    set_target_properties(${fuzzer} PROPERTIES RUNTIME_OUTPUT_DIRECTORY fuzzers)
+    add_dependencies(fuzzers ${fuzzer})
+  endforeach()
 endfunction()
