@@ -9,15 +9,12 @@
 #include <string_view>
 
 #include "base/status.h"
+#include "expr/syntax.h"
 #include "expr/values.h"
 
 namespace hbulk::expr {
 
-// A column as an expression names it, with quoting undone: `a`, or `family:a`.
-struct Name {
-  std::optional<std::string> family;
-  std::string name;
-};
+struct Program;
 
 // How an input's bytes stand for its value.
 enum class Stored : uint8_t {
@@ -51,13 +48,13 @@ enum class Purpose : uint8_t {
 class Expression {
  public:
   // A mistake is kUsage, and its message shows the text with a caret.
-  static Result<Expression> Compile(std::string_view text, Purpose purpose, const Lookup& lookup);
+  static Result<Expression> Compile(std::string_view text, Purpose purpose, const Lookup& lookup,
+                                    Dialect dialect = Dialect::kSpark);
 
   Type type() const;
 
  private:
   friend class Evaluator;
-  struct Program;
 
   std::shared_ptr<const Program> program_;
 };
