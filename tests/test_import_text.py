@@ -1,5 +1,7 @@
 """From text to cells: inputs, dialects and mapping. Needs no cluster."""
 
+import csv
+import hashlib
 import json
 import os
 import random
@@ -178,3 +180,69 @@ def test_default_timestamp_is_the_start_of_the_job(hbulk, tmp_path):
     times = {int(cell.split("\t")[3]) for cell in hbulk("scan", "./out").stdout.splitlines()}
     assert times == {report["timestamp"]}
     assert abs(report["timestamp"] / 1000 - os.path.getmtime(tmp_path / "in.csv")) < 600
+
+
+def test_a_key_expression_stores_the_columns_that_it_uses(cells):
+    assert cells("id,m:at\n7,Lima\n", "--family", "cf", "--key", "UPPER(m:at) || int16(id)") == [
+        line("LIMA\0\7", "cf:id", "7"),
+        line("LIMA\0\7", "m:at", "Lima"),
+    ]
+
+
+@pytest.mark.parametrize("key", ["id (new)", "`id (new)`"])
+def test_a_key_that_is_just_a_column_is_not_stored(cells, key):
+    found = cells("id (new),a\nk,1\n", "--family", "cf", "--key", key)
+    assert found == [line("k", "cf:a", "1")]
+
+
+@pytest.mark.parametrize("key", ["reverse(HBASE_ROW_KEY)", "reverse(key)"])
+def test_the_row_key_field_is_an_input_that_is_not_stored(cells, key):
+    found = cells("ab,1\n", "--columns", "HBASE_ROW_KEY,cf:a", "--key", key)
+    assert found == [line("ba", "cf:a", "1")]
+
+
+def test_a_key_expression_is_compiled_for_each_header(cells, tmp_path):
+    (tmp_path / "a.csv").write_text("x,y\n1,2\n")
+    (tmp_path / "b.csv").write_text("y,x\n3,4\n")
+    found = cells(None, "--family", "cf", "--key", "x || y", inputs=["a.csv", "b.csv"])
+    assert {cell.split("\t")[0] for cell in found} == {"12", "43"}
+
+
+def test_computed_keys_stay_with_their_awkward_records(cells):
+    table = random_table(1, 20_000, ["a:x", "a:y"])
+    expected = {
+        hashlib.md5(row).hexdigest()[:4].encode() + row: {**values, "a:key": row}
+        for row, values in table.items()
+    }
+    flags = ["--key", "substr(md5(key),1,4) || key", "--family", "a", "--encoding", "binary"]
+    assert cells(csv_of(table), *flags) == lines_of(expected)
+
+
+def test_records_without_a_key_are_rejected_in_order(cells, tmp_path):
+    records = ["a,1", "a,x", '"a"b,1', "N,1", "a,0", ",", "a", "a,40000", "b,2"]
+    flags = ["--family", "cf", "--key", "rpad(s, n)", "--null", "N", "--rejects", "bad.csv"]
+    assert len(cells("\n".join(["s,n", *records]), *flags)) == 4
+    with (tmp_path / "bad.csv").open() as rejects:
+        assert [(row["line"], row["reason"]) for row in csv.DictReader(rejects)] == [
+            ("3", 'the row key failed: "x" cannot be cast to INT'),
+            ("4", "text follows a closing quote"),
+            ("5", "the row key is NULL"),
+            ("6", "the row key is empty"),
+            ("8", "expected 2 fields but found 1"),
+            ("9", "the row key has 40000 bytes, more than HBase's 32767"),
+        ]
+
+
+@pytest.mark.parametrize(
+    ("key", "message"),
+    [
+        ("md5(usr)", 'no column "usr"\n    md5(usr)\n        ^^^\n'),
+        ("user name", 'The columns are "user, HBASE_ROW_KEY, a"'),
+        ('"user"', "uses no column"),
+        ("length(user)", "a key is STRING or BINARY"),
+        ("md5(user)", "does not use the column HBASE_ROW_KEY"),
+    ],
+)
+def test_a_mistaken_key_is_refused(hbulk, key, message):
+    flags = ["--columns", "user,HBASE_ROW_KEY,a", "--key", key]
+    assert message in hbulk("import", "-", "--to", "./out", *flags, input="", exit_code=2).stderr

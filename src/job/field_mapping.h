@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/status.h"
+#include "expr/expression.h"
 #include "hbulk/import.h"
 #include "job/schema.h"
 
@@ -14,7 +15,12 @@ namespace hbulk {
 // What each field of a record becomes.
 struct FieldMapping {
   std::vector<std::string> names;
-  size_t key = 0;
+
+  // The row key is one field, or else an expression.
+  std::optional<size_t> key;
+  std::optional<expr::Expression> key_expression;
+  std::vector<uint32_t> key_inputs;  // The field in each of its slots.
+
   std::optional<size_t> timestamp;
   std::optional<size_t> ttl;
   std::vector<uint32_t> unnamed_fields;  // As after a trailing delimiter. They must be empty.

@@ -31,7 +31,9 @@ std::optional<Flaw> FindTextFlaw(const Record& record, bool check_utf8) {
 }
 
 bool IsBlank(const Record& record) {
-  const auto blank = [](const Field& field) { return Trim(field.value).empty(); };
+  const auto blank = [](const Field& field) {
+    return field.bare ? Trim(field.value).empty() : field.value.empty();
+  };
   return record.fields.size() <= kMaxFields && std::ranges::all_of(record.fields, blank);
 }
 
@@ -45,19 +47,19 @@ Fragment RecordMapper::Refuse(std::string reason, std::string advice) {
   return {};
 }
 
-Fragment RecordMapper::RefuseShape(const Record& record, const FieldMapping& mapping) {
+Fragment RecordMapper::RefuseShape(const Record& record, const FieldMapping& mapping,
+                                   PaddedView key) {
   const size_t count = record.fields.size();
   if (count != mapping.names.size()) {
     return Refuse(fmt::format("expected {} but found {}{}", Counted(mapping.names.size(), "field"),
                               count > kMaxFields ? "more than " : "", std::min(count, kMaxFields)),
                   count == 1 ? "Check --delimiter." : "");
   }
-  const Field& key = record.fields[mapping.key];
-  if (key.value.size() > kMaxRowSize) {
-    return Refuse(fmt::format("the row key has {} bytes, more than HBase's {}", key.value.size(),
-                              kMaxRowSize));
+  if (key.size() > kMaxRowSize) {
+    return Refuse(
+        fmt::format("the row key has {} bytes, more than HBase's {}", key.size(), kMaxRowSize));
   }
-  return Refuse(key.value.empty() ? "the row key is empty" : "the row key is NULL");
+  return Refuse(key.empty() ? "the row key is empty" : std::string(kNullKey));
 }
 
 void RecordMapper::AddCellsWithCare(const Record& record, const FieldMapping& mapping,
@@ -83,14 +85,22 @@ void RecordMapper::AddCellsWithCare(const Record& record, const FieldMapping& ma
 Fragment RecordMapper::Map(const Record& record, const FieldMapping& mapping, RecordPlace place,
                            char* out) {
   if (record.fields.size() != mapping.names.size()) [[unlikely]] {
-    return RefuseShape(record, mapping);
+    return RefuseShape(record, mapping, {});
+  }
+  const Field& key = record.fields[*mapping.key];
+  if (IsNull(key)) [[unlikely]] {
+    return RefuseShape(record, mapping, key.value);
+  }
+  return Map(record, key.value, mapping, place, out);
+}
+
+Fragment RecordMapper::Map(const Record& record, PaddedView key, const FieldMapping& mapping,
+                           RecordPlace place, char* out) {
+  if (record.fields.size() != mapping.names.size() || key.empty() || key.size() > kMaxRowSize)
+      [[unlikely]] {
+    return RefuseShape(record, mapping, key);
   }
   const Field* const fields = record.fields.data();
-  const Field& key = fields[mapping.key];
-  if (key.value.empty() || key.value.size() > kMaxRowSize || IsNull(key)) [[unlikely]] {
-    return RefuseShape(record, mapping);
-  }
-
   for (const uint32_t index : mapping.unnamed_fields) {
     if (fields[index].value.empty()) continue;
     return Refuse(fmt::format("field {} has no name in the header, but holds {}", index + 1,
@@ -122,7 +132,7 @@ Fragment RecordMapper::Map(const Record& record, const FieldMapping& mapping, Re
     AppendTtlTag(tags_, ttl);
   }
 
-  FragmentWriter writer(out, kDataTable, key.value, order_.VersionOf(timestamp),
+  FragmentWriter writer(out, kDataTable, key, order_.VersionOf(timestamp),
                         order_.PositionOf(place));
   if (null_ || !tags_.empty()) {
     FragmentWriter careful = writer;  // Lets `writer` stay in registers below.

@@ -18,6 +18,8 @@ struct Flaw {
   std::string advice;  // A remedy other than --rejects, if there is one.
 };
 
+inline constexpr std::string_view kNullKey = "the row key is NULL";
+
 // What is wrong with the quoting or encoding of any record, a header too.
 std::optional<Flaw> FindTextFlaw(const Record& record, bool check_utf8);
 
@@ -29,6 +31,7 @@ class RecordMapper {
  public:
   RecordMapper(const ImportOptions& options, RecordOrder order);
 
+  // A key that is not one of the fields needs its size on top.
   static size_t MaxFragmentSize(const Record& record, const FieldMapping& mapping) {
     constexpr size_t kTtlTagSize = 11;
     const size_t cells = mapping.cell_fields.size();
@@ -38,14 +41,19 @@ class RecordMapper {
   // Writes the fragment at `out`. For a bad record, returns a null one and sets flaw().
   Fragment Map(const Record& record, const FieldMapping& mapping, RecordPlace place, char* out);
 
+  // The same with a computed key.
+  Fragment Map(const Record& record, PaddedView key, const FieldMapping& mapping, RecordPlace place,
+               char* out);
+
   const Flaw& flaw() const { return flaw_; }
 
- private:
   bool IsNull(const Field& field) const {
     return null_ && field.bare && Equal(field.value, null_->view());
   }
+
+ private:
   Fragment Refuse(std::string reason, std::string advice = "");
-  Fragment RefuseShape(const Record& record, const FieldMapping& mapping);
+  Fragment RefuseShape(const Record& record, const FieldMapping& mapping, PaddedView key);
   void AddCellsWithCare(const Record& record, const FieldMapping& mapping, FragmentWriter& writer);
 
   RecordOrder order_;

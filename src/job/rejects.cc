@@ -5,6 +5,7 @@
 
 #include "base/escape.h"
 #include "base/strings.h"
+#include "output/text_field.h"
 
 namespace hbulk {
 namespace {
@@ -12,16 +13,9 @@ namespace {
 constexpr std::string_view kHeader = "file,line,reason,record\n";
 constexpr std::string_view kBuildingName = "rejects";
 
-// A spreadsheet would run text that starts like a formula. An apostrophe before it prevents that,
-// and one before every leading apostrophe too means that removing one always restores the text.
 void AppendField(Buffer& out, std::string_view text) {
-  out.AppendBig('"');
-  if (text.find_first_of("=+-@\t\r'") == 0) out.AppendBig('\'');
-  for (const char byte : text) {
-    if (byte == '"') out.AppendBig(byte);
-    out.AppendBig(byte);
-  }
-  out.AppendBig('"');
+  output::AppendCsvField(out, Buffer(text).view(),
+                         {.always_quoted = true, .escape_formulas = true});
 }
 
 Result<bool> IsReplaceable(const Location& location) {

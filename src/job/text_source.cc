@@ -8,6 +8,7 @@
 
 #include "base/escape.h"
 #include "base/strings.h"
+#include "job/key_batch.h"
 #include "job/record_mapper.h"
 #include "text/byte_search.h"
 
@@ -43,46 +44,87 @@ class alignas(64) TextSource::Worker {
         reader_(reader),
         sorter_(sorter),
         rejects_(rejects),
-        tokenizer_(source.budget_.max_record_size),
+        max_record_size_(source.budget_.max_record_size),
+        tokenizer_(max_record_size_),
         mapper_(source.options_, source.order_) {}
 
   Status Consume(size_t file_index, const TextPiece& piece) {
-    const TextFile& file = source_.files_[file_index];
     const FieldMapping& mapping = *source_.file_mappings_[file_index];
-    const size_t max_record_size = source_.budget_.max_record_size;
-    const bool suspect =
-        source_.check_utf8_ && !simdutf::validate_utf8(piece.text.data(), piece.text.size());
-    uint64_t records = 0;
-    uint64_t blanks = 0;
-    tokenizer_.Start(file.dialect, piece.text, /*complete=*/true);
-    for (Record record; tokenizer_.Next(record); ++records) {
-      const uint64_t line = piece.first_line + record.line;
-      if (record.text.size() > max_record_size) [[unlikely]] {
-        TRY(reader_.AwaitTurn(lane_));
-        return RecordTooLong(file.name, line, record.text, max_record_size);
-      }
-      if (suspect || record.fault != Record::Fault::kNone) [[unlikely]] {
-        if (const std::optional<Flaw> flaw = FindTextFlaw(record, suspect)) {
-          TRY(Reject(file, line, record, *flaw));
-          continue;
-        }
-      }
-      char* const room = TRY(sorter_.Room(lane_, RecordMapper::MaxFragmentSize(record, mapping)));
-      if (const Fragment fragment = mapper_.Map(record, mapping, {file_index, line}, room)) {
-        sorter_.Commit(lane_, fragment);
-      } else if (IsBlank(record)) {
-        ++blanks;
-      } else {
-        TRY(Reject(file, line, record, mapper_.flaw()));
-      }
-    }
-    source_.records_read_ += records - blanks;
+    file_ = file_index;
+    first_line_ = piece.first_line;
+    suspect_ = source_.check_utf8_ && !simdutf::validate_utf8(piece.text.data(), piece.text.size());
+    tokenizer_.Start(source_.files_[file_].dialect, piece.text, /*complete=*/true);
+    TRY(mapping.key ? MapByField(mapping) : MapByExpression(mapping));
+    source_.records_read_ += std::exchange(records_, 0);
     return WriteRejects();
   }
 
  private:
-  [[gnu::cold]] Status Reject(const TextFile& file, uint64_t line, const Record& record,
-                              const Flaw& flaw) {
+  Status MapByField(const FieldMapping& mapping) {
+    for (Record record; tokenizer_.Next(record);) {
+      if (NeedsCheck(record) && !TRY(CheckText(record))) continue;
+      char* const room = TRY(sorter_.Room(lane_, RecordMapper::MaxFragmentSize(record, mapping)));
+      if (const Fragment fragment = mapper_.Map(record, mapping, PlaceOf(record), room)) {
+        Keep(fragment);
+      } else if (!IsBlank(record)) {
+        TRY(Reject(record, mapper_.flaw()));
+      }
+    }
+    return {};
+  }
+
+  Status MapByExpression(const FieldMapping& mapping) {
+    if (!batch_ || &batch_->mapping() != &mapping) batch_.emplace(mapping, mapper_);
+    for (std::span<const Record> records; !(records = batch_->Read(tokenizer_)).empty();) {
+      for (size_t i = 0; i < records.size(); ++i) {
+        const Record& record = records[i];
+        if ((NeedsCheck(record) && !TRY(CheckText(record))) || IsBlank(record)) continue;
+        const PaddedView* found = batch_->KeyOf(i);
+        if (found == nullptr && record.fields.size() == mapping.names.size()) [[unlikely]] {
+          TRY(Reject(record, batch_->WhyNoKey(i)));
+          continue;
+        }
+        const PaddedView key = found != nullptr ? *found : PaddedView();
+        char* const room = TRY(sorter_.Room(lane_, RecordMapper::MaxFragmentSize(record, mapping) +
+                                                       std::min(key.size(), kMaxRowSize)));
+        if (const Fragment fragment = mapper_.Map(record, key, mapping, PlaceOf(record), room)) {
+          Keep(fragment);
+        } else {
+          TRY(Reject(record, mapper_.flaw()));
+        }
+      }
+    }
+    return {};
+  }
+
+  RecordPlace PlaceOf(const Record& record) const { return {file_, first_line_ + record.line}; }
+
+  bool NeedsCheck(const Record& record) const {
+    return suspect_ || record.fault != Record::Fault::kNone ||
+           record.text.size() > max_record_size_;
+  }
+
+  // False if the record was rejected.
+  [[gnu::cold]] Result<bool> CheckText(const Record& record) {
+    if (record.text.size() > max_record_size_) {
+      TRY(reader_.AwaitTurn(lane_));
+      return RecordTooLong(source_.files_[file_].name, PlaceOf(record).line, record.text,
+                           max_record_size_);
+    }
+    const std::optional<Flaw> flaw = FindTextFlaw(record, suspect_);
+    if (flaw) TRY(Reject(record, *flaw));
+    return !flaw;
+  }
+
+  void Keep(Fragment fragment) {
+    sorter_.Commit(lane_, fragment);
+    ++records_;
+  }
+
+  [[gnu::cold]] Status Reject(const Record& record, const Flaw& flaw) {
+    const TextFile& file = source_.files_[file_];
+    const uint64_t line = PlaceOf(record).line;
+    ++records_;
     if (rejects_ == nullptr) {
       TRY(reader_.AwaitTurn(lane_));
       return BadRecord(file, line, record, flaw)
@@ -108,10 +150,18 @@ class alignas(64) TextSource::Worker {
   TextReader& reader_;
   Sorter& sorter_;
   Rejects* rejects_;
+  size_t max_record_size_;
   Tokenizer tokenizer_;
   RecordMapper mapper_;
+  std::optional<KeyBatch> batch_;
   Buffer rejected_rows_;
   uint64_t rejected_ = 0;
+
+  // Of the current piece.
+  size_t file_ = 0;
+  uint64_t first_line_ = 0;
+  bool suspect_ = false;  // Some of it is not UTF-8.
+  uint64_t records_ = 0;  // Blank ones do not count.
 };
 
 TextSource::TextSource(const ImportOptions& options, const std::vector<TextFile>& files,

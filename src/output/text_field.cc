@@ -60,17 +60,17 @@ void FieldWriter::Append(Buffer& out, PaddedView value, ValueType type) {
     return;
   }
   if (style_.terminal) text_.Assign(Printable(text_.view()));
-  AppendCsv(out, text_.view());
+  AppendCsvField(out, text_.view(), {.escape_formulas = style_.escape_formulas});
 }
 
 // Quotes are what tells an empty value from an absent one.
-void FieldWriter::AppendCsv(Buffer& out, PaddedView text) const {
+void AppendCsvField(Buffer& out, PaddedView text, CsvStyle style) {
   const auto needs_quotes = [](Lanes bytes) {
     return (bytes == '"') | (bytes == ',') | (bytes == '\n') | (bytes == '\r');
   };
-  const bool quoted = text.empty() || AnyByte(text, needs_quotes);
+  const bool quoted = style.always_quoted || text.empty() || AnyByte(text, needs_quotes);
   if (quoted) out.AppendBig('"');
-  if (style_.escape_formulas && StartsLikeFormula(text)) out.AppendBig('\'');
+  if (style.escape_formulas && StartsLikeFormula(text)) out.AppendBig('\'');
   for (size_t at = 0; quoted && (at = text.find('"')) != std::string_view::npos;) {
     out.Append(text.First(at + 1));
     out.AppendBig('"');

@@ -15,6 +15,13 @@ struct TextStyle {
   bool escape_formulas = false;  // In CSV, keep a spreadsheet from running text.
 };
 
+struct CsvStyle {
+  bool always_quoted = false;
+  bool escape_formulas = false;  // Put an apostrophe before text that a spreadsheet would run.
+};
+
+void AppendCsvField(Buffer& out, PaddedView text, CsvStyle style);
+
 // Writes values as CSV fields or as JSON values. Not thread-safe.
 class FieldWriter {
  public:
@@ -27,7 +34,6 @@ class FieldWriter {
   void Append(Buffer& out, PaddedView value, ValueType type);
 
  private:
-  void AppendCsv(Buffer& out, PaddedView text) const;
   static void AppendJson(Buffer& out, PaddedView text);
 
   TextStyle style_;

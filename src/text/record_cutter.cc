@@ -4,12 +4,11 @@
 
 #include "base/escape.h"
 #include "base/strings.h"
+#include "text/byte_order_mark.h"
 #include "text/byte_search.h"
 
 namespace hbulk {
 namespace {
-
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 // Zero if `text` holds no whole line.
 size_t FirstLineSize(std::string_view text) {
@@ -42,7 +41,7 @@ TextPiece RecordCutter::Take(PaddedView text, uint64_t lines) {
 Result<PaddedView> RecordCutter::SkipPreamble(PaddedView text, bool last, Tokenizer& tokenizer) {
   if (at_start_) {
     if (text.size() < kByteOrderMark.size() && !last) return text;
-    if (text.starts_with(kByteOrderMark)) text = text.Skip(kByteOrderMark.size());
+    SkipByteOrderMark(text);
     at_start_ = false;
   }
   for (; line_ <= options_.skip_lines; ++line_) {

@@ -49,7 +49,7 @@ void Tokenizer::Start(const Dialect& dialect, PaddedView text, bool complete) {
   position_ = 0;
   line_ = 0;
   Seek(0);
-  // Fields view this, so it must not move while a record is read.
+  // Fields view this, so it must not move.
   unescaped_.Clear();
   unescaped_.Room(text.size());
 }
@@ -160,7 +160,7 @@ bool Tokenizer::Next(Record& record) {
   const int lone_delimiter = delimiter_size == 1 ? dialect_->delimiter[0] : 256;
 
   while (position_ < size) {
-    unescaped_.Clear();
+    const size_t earlier_copies = unescaped_.size();
     multiline_ = false;
     record.fault = Record::Fault::kNone;
     Field* field = fields_.data();
@@ -189,6 +189,8 @@ bool Tokenizer::Next(Record& record) {
       }
     }
 
+    // What a faulty record copied may be read again.
+    if (record.fault != Record::Fault::kNone) unescaped_.Truncate(earlier_copies);
     const size_t next = AfterLineEnd(end);
     if (next == kIncomplete) return false;
     if (next == end + 2) NextMark();

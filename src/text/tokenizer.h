@@ -38,7 +38,8 @@ class Tokenizer {
   // a last record that this could change is held back.
   void Start(const Dialect& dialect, PaddedView text, bool complete);
 
-  // False when no record is left. The record is valid until the next call.
+  // False when no record is left. The list of fields is valid until the next call, and their values
+  // until the next Start().
   bool Next(Record& record);
 
   // The bytes of the records returned, and of empty lines passed.
