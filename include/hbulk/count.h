@@ -17,6 +17,7 @@ struct CountOptions {
   bool checksum = false;
   size_t threads = 0;  // Zero means the default, here and for `memory`.
   uint64_t memory = 0;
+  uint64_t bandwidth = 0;  // Bytes a second from other machines. Zero is no limit.
 };
 
 struct CountReport {

@@ -13,6 +13,7 @@ enum class ErrorCode {
   kUnsupported,    // Valid, but hbulk cannot do it correctly.
   kIo,             // A disk, file system or connection failed.
   kRemote,         // A server refused.
+  kOverBudget,     // The job does not fit its scratch space, or its output the disk.
   kCancelled,      // JobMonitor::Cancel() was called.
   kPartlyApplied,  // The target holds some of the job's cells.
 };

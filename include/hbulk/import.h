@@ -59,6 +59,7 @@ struct LayoutOptions {
 struct BudgetOptions {
   size_t threads = 0;   // Default: the CPUs available.
   uint64_t memory = 0;  // Default: half of what is available.
+  uint64_t bandwidth = 0;
   std::string spill_dir;
   std::string staging;
 };

@@ -15,8 +15,9 @@ struct LoadOptions {
   std::string directory;  // A path or URL that holds `family/hfile`. It is only read.
   std::string table;      // "orders" or "sales:orders". It must exist.
   ClusterOptions cluster;
-  std::string staging;  // Where copies wait for HBase. Default: hbase.fs.tmp.dir.
-  size_t threads = 0;   // Files copied at once. Zero means one per core.
+  std::string staging;     // Where copies wait for HBase. Default: hbase.fs.tmp.dir.
+  uint64_t bandwidth = 0;  // Bytes a second, to and from other machines. Zero is no limit.
+  size_t threads = 0;      // Files copied at once. Zero means one per core.
 };
 
 struct LoadReport {

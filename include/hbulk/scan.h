@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <functional>
 #include <string>
-#include <vector>
 
 #include "hbulk/columnar.h"
 #include "hbulk/error.h"
@@ -18,14 +17,14 @@ struct ScanOptions {
   SourceOptions source;
   SelectionOptions selection;
 
-  std::string to;                  // A file or a directory. Empty, or "-", means `stream`.
-  std::string format;              // Default: by the extension of `to`, or "cells" for `stream`.
-  std::vector<std::string> types;  // Each "NAME=TYPE".
+  std::string to;      // A file or a directory. Empty, or "-", means `stream`.
+  std::string format;  // Default: by the extension of `to`, or "cells" for `stream`.
   bool overwrite = false;
   bool escape_formulas = false;
 
   size_t threads = 0;  // Zero means the default, here and for `memory`.
   uint64_t memory = 0;
+  uint64_t bandwidth = 0;  // Bytes a second, to and from other machines. Zero is no limit.
 
   // Takes the output in order, from one thread at a time. Its error ends the job.
   ByteSink stream;

@@ -26,9 +26,11 @@ struct SelectionOptions {
   std::string ranges_from;          // A file of such lines.
   std::vector<std::string> prefixes;
   size_t salt_buckets = 0;
-  std::string select;      // "cf:a,cf:b,other": columns and whole families.
-  std::string time_range;  // "FROM,TO", half-open; either may be empty.
-  uint32_t versions = 0;   // Default: the newest, or all if `raw` or the source is a path.
+  std::string select;              // "cf:a,cf:b,other": columns and whole families.
+  std::string where;               // An SQL condition.
+  std::vector<std::string> types;  // Each "NAME=TYPE": how a column's bytes are to be read.
+  std::string time_range;          // "FROM,TO", half-open; either may be empty.
+  uint32_t versions = 0;           // Default: the newest, or all if `raw` or the source is a path.
   bool raw = false;
   std::optional<uint64_t> limit;  // In rows.
 };

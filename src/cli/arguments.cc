@@ -46,10 +46,16 @@ void AddThreads(CLI::App& app, size_t& threads) {
   AddNumber(app, "--threads", threads, 1024, "Threads to work with; default: the CPUs available");
 }
 
-void AddBudgets(CLI::App& app, size_t& threads, uint64_t& memory) {
+void AddBandwidth(CLI::App& app, uint64_t& bandwidth) {
+  AddSize(app, "--bandwidth", bandwidth, "Bytes a second to and from remote file systems");
+}
+
+template <typename Budgets>
+void AddBudgets(CLI::App& app, Budgets& budgets) {
   BeginGroup(app, "Budgets");
-  AddThreads(app, threads);
-  AddSize(app, "--memory", memory, "Peak memory; default: half of what is free");
+  AddThreads(app, budgets.threads);
+  AddSize(app, "--memory", budgets.memory, "Peak memory; default: half of what is free");
+  AddBandwidth(app, budgets.bandwidth);
 }
 
 // Each use takes one value, so that it never swallows an operand.
@@ -171,7 +177,7 @@ void AddImport(CLI::App& app, ImportOptions& options, Invocation& invocation) {
   AddTextFlags(app, options.text);
   AddBadDataFlags(app, options.bad_data);
   AddLayoutFlags(app, options.layout);
-  AddBudgets(app, options.budget.threads, options.budget.memory);
+  AddBudgets(app, options.budget);
   app.add_option("--spill-dir", options.budget.spill_dir,
                  "Where sorted runs go when memory is full; default: TMPDIR or /var/tmp")
       ->type_name("DIR");
@@ -189,6 +195,7 @@ void AddLoad(CLI::App& app, LoadOptions& options, Invocation& invocation) {
       ->type_name("");
   app.add_option("--to", options.table, "The table")->required()->type_name("TABLE");
   AddThreads(app, options.threads);
+  AddBandwidth(app, options.bandwidth);
   AddStaging(app, options.staging);
   AddCommonFlags(app, options.cluster, invocation);
   app.footer("Example:\n  hbulk load ./out --to events");
@@ -197,6 +204,9 @@ void AddLoad(CLI::App& app, LoadOptions& options, Invocation& invocation) {
 CLI::Option* AddSource(CLI::App& app, SourceOptions& source) {
   app.add_option("--root", source.root, "HBase's root, to read a snapshot with no cluster running")
       ->type_name("URL");
+  app.add_option("--catalog", source.catalog,
+                 "A snapshot of Phoenix's catalog; default: the live one")
+      ->type_name("@SNAPSHOT");
   return app
       .add_option("SOURCE", source.name, "A table, a @snapshot, or with a slash a path of HFiles")
       ->type_name("");
@@ -215,6 +225,12 @@ void AddSelectionFlags(CLI::App& app, SelectionOptions& selection) {
             "Look for each range behind each of this many salt bytes");
   app.add_option("--select", selection.select, "Columns and whole families, as in cf:a,cf:b,other")
       ->type_name("LIST");
+  app.add_option("--where", selection.where, "Rows for which this SQL condition is true")
+      ->type_name("EXPR");
+  AddRepeatable(app, "--type", selection.types,
+                "Decode a column or the key as string, binary, short, int, long, float, double, "
+                "boolean or decimal; repeatable")
+      ->type_name("NAME=TYPE");
   app.add_option("--time-range", selection.time_range,
                  "Cells from FROM to before TO, in epoch milliseconds or ISO 8601")
       ->type_name("FROM,TO");
@@ -235,7 +251,7 @@ void AddReadFlags(CLI::App& app, Options& options, Invocation& invocation) {
                  "Give a live table's snapshot this name, and keep it")
       ->type_name("NAME");
   AddSelectionFlags(app, options.selection);
-  AddBudgets(app, options.threads, options.memory);
+  AddBudgets(app, options);
   AddCommonFlags(app, options.source.cluster, invocation);
 }
 
@@ -246,10 +262,6 @@ void AddScan(CLI::App& app, ScanOptions& options, Invocation& invocation) {
   app.add_option("--format", options.format,
                  "cells, csv, jsonl, parquet or arrow; default: by extension, or cells on stdout")
       ->type_name("NAME");
-  AddRepeatable(app, "--type", options.types,
-                "Decode a column or the key as string, binary, short, int, long, float, double, "
-                "boolean or decimal; repeatable")
-      ->type_name("NAME=TYPE");
   app.add_flag("--escape-formulas", options.escape_formulas,
                "In CSV, put ' before text that a spreadsheet would run");
   app.add_flag("--overwrite", options.overwrite, "Replace the file, or an earlier scan's parts");
@@ -274,6 +286,8 @@ void AddCount(CLI::App& app, CountOptions& options, Invocation& invocation) {
 void AddInspect(CLI::App& app, InspectOptions& options, Invocation& invocation) {
   AddSource(app, options.source);
   app.add_flag("--check", options.check, "Verify checksums, order, index and bloom filter");
+  app.add_flag("--phoenix-ddl", options.phoenix_ddl,
+               "Print the CREATE VIEW that shows a plain table to Phoenix");
   AddThreads(app, options.threads);
   AddCommonFlags(app, options.source.cluster, invocation);
   app.footer(R"(Examples:

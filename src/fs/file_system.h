@@ -49,6 +49,12 @@ enum class Durability {
 
 enum class Access { kDefault, kOwnerOnly };
 
+struct DiskSpace {
+  uint64_t device = 0;  // Equal for paths that share the space.
+  uint64_t capacity = 0;
+  uint64_t available = 0;
+};
+
 // Thread-safe. Paths are absolute and carry no scheme; errors name the URL.
 class FileSystem {
  public:
@@ -59,6 +65,9 @@ class FileSystem {
 
   // The size at which a read's fixed cost stops mattering.
   virtual size_t GoodReadSize() const = 0;
+
+  // Of the disk that holds `path`, or would. Empty if there is no telling, as on shared storage.
+  virtual std::optional<DiskSpace> SpaceAt(const std::string& /*path*/) { return std::nullopt; }
 
   // Empty if nothing is there.
   virtual Result<std::optional<FileStatus>> Stat(const std::string& path) = 0;

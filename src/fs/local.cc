@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -104,6 +105,16 @@ class Local final : public FileSystem {
 
   // Small enough to stay in a core's own cache while it is parsed.
   size_t GoodReadSize() const override { return 256 * kKiB; }
+
+  std::optional<DiskSpace> SpaceAt(const std::string& path) override {
+    struct stat info{};
+    struct statvfs disk{};
+    if (::stat(path.c_str(), &info) != 0 && errno == ENOENT) {
+      return SpaceAt(std::filesystem::path(path).parent_path());
+    }
+    if (::statvfs(path.c_str(), &disk) != 0 || disk.f_blocks == 0) return std::nullopt;
+    return DiskSpace{info.st_dev, disk.f_blocks * disk.f_frsize, disk.f_bavail * disk.f_frsize};
+  }
 
   Result<std::optional<FileStatus>> Stat(const std::string& path) override {
     struct stat info{};

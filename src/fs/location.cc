@@ -52,7 +52,7 @@ Result<std::shared_ptr<FileSystem>> Resolver::FileSystemOf(std::string_view sche
   }
   WebHdfsAddress address = TRY(FindWebHdfs(scheme, authority, conf_));
   auto& fs = remote_[address.root_url];
-  if (!fs) fs = TRY(WebHdfsFileSystem(std::move(address), conf_));
+  if (!fs) fs = Throttled(TRY(WebHdfsFileSystem(std::move(address), conf_)), throttle_);
   return fs;
 }
 

@@ -7,6 +7,7 @@
 
 #include "conf/configuration.h"
 #include "fs/file_system.h"
+#include "fs/throttle.h"
 
 namespace hbulk {
 
@@ -30,7 +31,9 @@ bool IsHidden(std::string_view path);
 // share one FileSystem, so `a.fs == b.fs` tells whether a rename can join them. Not thread-safe.
 class Resolver {
  public:
-  explicit Resolver(Configuration conf) : conf_(std::move(conf)) {}
+  // The bytes of remote files pass through `throttle`, if there is one.
+  explicit Resolver(Configuration conf, std::shared_ptr<Throttle> throttle = nullptr)
+      : conf_(std::move(conf)), throttle_(std::move(throttle)) {}
 
   const Configuration& conf() const { return conf_; }
   Result<Location> Resolve(std::string_view path_or_url);
@@ -40,6 +43,7 @@ class Resolver {
                                                    std::string_view authority);
 
   Configuration conf_;
+  std::shared_ptr<Throttle> throttle_;
   std::map<std::string, std::shared_ptr<FileSystem>> remote_;  // By scheme and authority.
 };
 

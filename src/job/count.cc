@@ -5,7 +5,6 @@
 
 #include "base/budget.h"
 #include "job/scan_pass.h"
-#include "job/selection.h"
 #include "job/short_crc.h"
 #include "job/source.h"
 
@@ -30,14 +29,12 @@ uint64_t SumOfCrcs(std::span<const Cell> cells) {
 
 Result<CountReport> Count(const CountOptions& options, JobMonitor& monitor) {
   const Budget budget = TRY(Budget::Make(options.memory, options.threads));
-  Resolver resolver(TRY(Configuration::Load(options.source.cluster)));
+  Resolver resolver(TRY(Configuration::Load(options.source.cluster)),
+                    Throttle::Make(options.bandwidth, monitor));
   const std::unique_ptr<Source> source = TRY(Source::Open(options.source, resolver, monitor));
-  const ScanInput input{
-      .table = source->files(),
-      .selection = TRY(MakeSelection(options.selection, source->files(), resolver)),
-      .budget = {.memory = budget.threads * budget.sort_size, .threads = budget.threads},
-      .limit = options.selection.limit,
-      .monitor = monitor};
+  const ScanInput input = TRY(ScanInput::Make(
+      options.selection, source->files(),
+      {.memory = budget.threads * budget.sort_size, .threads = budget.threads}, resolver, monitor));
   const std::unique_ptr<ScanPass> pass = TRY(ScanPass::Begin(input, "reading"));
 
   std::atomic<uint64_t> checksum = 0;

@@ -55,7 +55,7 @@ class LoadJob {
   LoadJob(const LoadOptions& options, Configuration conf, JobMonitor& monitor)
       : options_(options),
         threads_(options.threads != 0 ? options.threads : AvailableCpus()),
-        resolver_(std::move(conf)),
+        resolver_(std::move(conf), Throttle::Make(options.bandwidth, monitor)),
         monitor_(monitor) {}
 
   Result<LoadReport> Run() {

@@ -4,7 +4,6 @@
 #include "job/scan_format.h"
 #include "job/scan_shape.h"
 #include "job/scan_writer.h"
-#include "job/selection.h"
 #include "job/source.h"
 #include "output/cells_format.h"
 #include "output/columnar_format.h"
@@ -24,12 +23,12 @@ class ScanJob {
       : options_(options),
         format_(format),
         shares_(shares),
-        resolver_(std::move(conf)),
+        resolver_(std::move(conf), Throttle::Make(options.bandwidth, monitor)),
         monitor_(monitor),
         target_(options, NameOf(format)) {}
 
   Result<ScanReport> Run() {
-    types_ = TRY(ParseDeclaredTypes(options_.types));
+    types_ = TRY(ParseDeclaredTypes(options_.selection.types));
     TRY(target_.Open(resolver_));
     if (IsColumnar(format_)) {
       if (!options_.load_columnar) {
@@ -42,11 +41,8 @@ class ScanJob {
 
     SelectionOptions selection = options_.selection;
     if (format_ != ScanFormat::kCells) selection.versions = 1;
-    const ScanInput input{.table = source->files(),
-                          .selection = TRY(MakeSelection(selection, source->files(), resolver_)),
-                          .budget = shares_.reading,
-                          .limit = selection.limit,
-                          .monitor = monitor_};
+    const ScanInput input =
+        TRY(ScanInput::Make(selection, source->files(), shares_.reading, resolver_, monitor_));
     TRY(format_ == ScanFormat::kCells ? Write(input, *output::CellsFormat()) : WriteRows(input));
     TRY(monitor_.CheckCancelled());
     if (Status committed = target_.Commit(); !committed) {

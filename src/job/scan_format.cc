@@ -51,7 +51,8 @@ Result<ScanFormat> ChooseFormat(const ScanOptions& options) {
                 NameOf(format), selection.raw ? "--raw" : "several --versions")
         .Advise("Pass --format cells, or choose older values with --time-range.");
   }
-  if (format == ScanFormat::kCells && !options.types.empty()) {
+  if (format == ScanFormat::kCells && !options.selection.types.empty() &&
+      options.selection.where.empty()) {
     return Fail(ErrorCode::kUsage, "--type does not apply to the cells format")
         .Advise("Pass --format csv, jsonl, parquet or arrow.");
   }

@@ -14,9 +14,10 @@ constexpr size_t kMaxFilesInStretch = 16;
 }  // namespace
 
 Result<std::unique_ptr<ScanPass>> ScanPass::Begin(const ScanInput& input, std::string phase) {
-  auto plan = TRY(snapshot::ScanPlan::Make(input.table, input.selection, input.budget));
+  auto plan = TRY(snapshot::ScanPlan::Make(input.table, input.ToRead(), input.ForScanners()));
   std::unique_ptr<ScanPass> pass(new ScanPass(input, std::move(plan)));
-  input.monitor.BeginPhase(std::move(phase), pass->total_bytes());
+  pass->reports_progress_ = !phase.empty();
+  if (pass->reports_progress_) input.monitor.BeginPhase(std::move(phase), pass->total_bytes());
   return pass;
 }
 
@@ -62,7 +63,8 @@ Result<std::span<const Cell>> ScanPass::Reader::Next() {
     }
     const std::span<const Cell> cells = TRY(scanner_.Next());
     if (!cells.empty()) return CountToLimit(cells);
-    monitor.Advance(*std::exchange(slice_size_, std::nullopt));
+    if (pass_.reports_progress_) monitor.Advance(*slice_size_);
+    slice_size_.reset();
   }
   return {};
 }

@@ -9,19 +9,10 @@
 #include <span>
 #include <vector>
 
-#include "hbulk/monitor.h"
-#include "snapshot/slice_scanner.h"
+#include "job/row_filter.h"
+#include "job/scan_input.h"
 
 namespace hbulk {
-
-// What each pass of a scan reads.
-struct ScanInput {
-  const snapshot::TableFiles& table;
-  snapshot::Selection selection;
-  snapshot::ScanBudget budget;
-  std::optional<uint64_t> limit;  // In rows.
-  JobMonitor& monitor;
-};
 
 // One reading of a scan's input, by threads that each claim stretches of consecutive rows. Under a
 // limit there is one thread, so that nothing is read, or can fail, far past the last row.
@@ -30,7 +21,7 @@ class ScanPass {
   // One thread's view.
   class Reader {
    public:
-    explicit Reader(ScanPass& pass) : pass_(pass), scanner_(*pass.plan_) {}
+    explicit Reader(ScanPass& pass) : pass_(pass), scanner_(*pass.plan_, pass.input_) {}
 
     // Moves to a stretch of at least `size` stored bytes, or else as many as are at hand. Returns
     // its number, which counts from zero in key order, or nothing at the end.
@@ -39,13 +30,16 @@ class ScanPass {
     // As SliceScanner::Next(), but to the stretch's end.
     Result<std::span<const Cell>> Next();
 
+    // As in RowFilter.
+    std::span<const PaddedView> new_keys() const { return scanner_.new_keys(); }
+
    private:
     friend class ScanPass;
 
     std::span<const Cell> CountToLimit(std::span<const Cell> cells);
 
     ScanPass& pass_;
-    snapshot::SliceScanner scanner_;
+    RowFilter scanner_;
     std::vector<snapshot::Slice> slices_;  // Those still to start; the next is the last.
     std::optional<uint64_t> slice_size_;   // Of the one that is being read.
     Buffer last_row_;
@@ -54,7 +48,8 @@ class ScanPass {
     bool at_limit_ = false;
   };
 
-  // `input` must outlive the result. `phase` names the pass in progress reports.
+  // `input` must outlive the result. `phase` names the pass in progress reports; with none, it
+  // is part of some other phase.
   static Result<std::unique_ptr<ScanPass>> Begin(const ScanInput& input, std::string phase);
 
   size_t threads() const { return input_.limit ? 1 : input_.budget.threads; }
@@ -73,6 +68,7 @@ class ScanPass {
 
   const ScanInput& input_;
   std::unique_ptr<snapshot::ScanPlan> plan_;
+  bool reports_progress_ = false;
   std::mutex claim_mutex_;
   size_t stretches_ = 0;
   std::atomic<bool> failed_ = false;

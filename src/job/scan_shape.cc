@@ -12,8 +12,6 @@ namespace {
 using output::ColumnSpec;
 using output::ValueType;
 
-constexpr std::string_view kKeyName = "key";
-
 ValueType TypeOf(Survey::Column seen) {
   return seen.is_text ? ValueType::kUndeclared : ValueType::kBinary;
 }
@@ -28,16 +26,10 @@ ColumnSpec SpecOf(const std::string& family, const std::string& qualifier, const
           .type = seen != survey.columns.end() ? TypeOf(seen->second) : ValueType::kUndeclared};
 }
 
-bool IsNamed(const ColumnSpec& spec, std::string_view name) {
-  const bool names_key = name == kKeyName || name == "HBASE_ROW_KEY";
-  if (spec.family.empty() || names_key) return spec.family.empty() && names_key;
-  return name == (name.contains(':') ? spec.family + ":" + spec.qualifier : spec.qualifier);
-}
-
 Status Declare(const DeclaredType& declared, output::RowShape& shape) {
   bool used = false;
   for (ColumnSpec& spec : shape) {
-    if (!IsNamed(spec, declared.name)) continue;
+    if (!declared.IsFor(spec.family, spec.qualifier)) continue;
     spec.type = declared.type;
     used = true;
   }
@@ -49,20 +41,6 @@ Status Declare(const DeclaredType& declared, output::RowShape& shape) {
 }
 
 }  // namespace
-
-Result<std::vector<DeclaredType>> ParseDeclaredTypes(std::span<const std::string> texts) {
-  std::vector<DeclaredType> types;
-  for (const std::string_view text : texts) {
-    const size_t equals = text.rfind('=');
-    if (equals == std::string_view::npos) {
-      return Fail(ErrorCode::kUsage, "--type {} is not NAME=TYPE", Quoted(text))
-          .Advise("Write it as cf:total=long.");
-    }
-    types.push_back(
-        {FromBinary(text.substr(0, equals)), TRY(output::ParseValueType(text.substr(equals + 1)))});
-  }
-  return types;
-}
 
 bool NamesAllColumns(std::span<const snapshot::SelectedColumn> selected) {
   return !selected.empty() && std::ranges::all_of(selected, [](const auto& column) {

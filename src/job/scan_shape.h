@@ -6,19 +6,12 @@
 #include <string>
 #include <vector>
 
+#include "job/declared_type.h"
 #include "job/scan_survey.h"
 #include "output/column.h"
 #include "snapshot/selection.h"
 
 namespace hbulk {
-
-// One --type.
-struct DeclaredType {
-  std::string name;  // A column's, or a qualifier alone, which stands for it in every family.
-  output::ValueType type;
-};
-
-Result<std::vector<DeclaredType>> ParseDeclaredTypes(std::span<const std::string> texts);
 
 // Whether `selected` names every column, so that none is left to find.
 bool NamesAllColumns(std::span<const snapshot::SelectedColumn> selected);

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "output/value_type.h"
+
+namespace hbulk {
+
+inline constexpr std::string_view kKeyName = "key";
+
+// One --type.
+struct DeclaredType {
+  std::string name;  // A column's, or a qualifier alone, which stands for it in every family.
+  output::ValueType type;
+
+  // The row key has no family.
+  bool IsFor(std::string_view family, std::string_view qualifier) const;
+};
+
+Result<std::vector<DeclaredType>> ParseDeclaredTypes(std::span<const std::string> texts);
+
+}  // namespace hbulk
