@@ -56,8 +56,9 @@ hbulk_module(sort USES fs PUBLIC hwy::hwy_contrib PRIVATE ${LZ4_LIBRARY})
 hbulk_module(schema USES conf)
 hbulk_module(snapshot USES hfile schema PRIVATE OpenSSL::Crypto)
 hbulk_module(cluster USES net schema)
+hbulk_module(phoenix USES base PRIVATE simdutf::simdutf)
 hbulk_module(output USES expr PRIVATE simdutf::simdutf)
-hbulk_module(job USES cluster output snapshot sort text
+hbulk_module(job USES cluster output phoenix snapshot sort text
              PRIVATE nlohmann_json::nlohmann_json simdutf::simdutf ${XXHASH_LIBRARY})
 hbulk_module(cli USES job PUBLIC nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
 

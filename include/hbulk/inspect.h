@@ -73,6 +73,9 @@ struct InspectedTable {
   std::string name;
   bool phoenix = false;
   std::optional<InspectedSnapshot> snapshot;  // Empty for a live table.
+  // Phoenix's statements, without semicolons: those that made it, if its catalog is live or given,
+  // or else the view that InspectOptions::phoenix_ddl asks for.
+  std::vector<std::string> ddl;
   std::vector<Family> families;
   std::vector<Region> regions;  // In row order.
   uint64_t mob_files = 0;       // These belong to no region.
@@ -87,6 +90,7 @@ struct InspectedListing {
 struct InspectReport {
   std::string source_url;
   bool checked = false;
+  bool only_ddl = false;  // The table's statements are what was asked for.
   // Those of a path. A table's are here only if checked, with just their URL, size and fault.
   std::vector<InspectedFile> files;
   std::optional<InspectedTable> table;      // For a table or snapshot.

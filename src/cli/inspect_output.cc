@@ -109,6 +109,7 @@ std::string TableCheckText(const InspectReport& report) {
 
 std::string InspectText(const InspectReport& report) {
   if (report.listing) return ListingText(*report.listing);
+  if (report.only_ddl) return DdlText(*report.table);
   if (report.table) return TableText(*report.table, report.source_url) + TableCheckText(report);
   return PathText(report);
 }

@@ -43,12 +43,19 @@ Json SnapshotJson(const InspectedSnapshot& snapshot) {
 
 }  // namespace
 
+std::string DdlText(const InspectedTable& table) {
+  std::string text;
+  for (const std::string& statement : table.ddl) text += statement + ";\n";
+  return text;
+}
+
 std::string TableText(const InspectedTable& table, const std::string& url) {
   std::string text = fmt::format("{}table {}", table.phoenix ? "Phoenix " : "", table.name);
   if (const auto& snapshot = table.snapshot) {
     text = fmt::format("snapshot {} of {}, {}", snapshot->name, text, AgeText(*snapshot));
   }
   text += fmt::format("\n  {}\n\n", url);
+  if (!table.ddl.empty()) text += DdlText(table) + "\n";
   uint64_t files = table.mob_files;
   uint64_t size = table.mob_size;
   for (const InspectedTable::Family& family : table.families) {
@@ -85,6 +92,7 @@ Json TableJson(const InspectedTable& table) {
   }
   return {{"table", table.name},
           {"phoenix", table.phoenix},
+          {"ddl", table.ddl},
           {"snapshot", table.snapshot ? SnapshotJson(*table.snapshot) : Json()},
           {"families", std::move(families)},
           {"regions", std::move(regions)},

@@ -9,6 +9,7 @@
 
 namespace hbulk {
 
+std::string DdlText(const InspectedTable& table);
 std::string TableText(const InspectedTable& table, const std::string& url);
 nlohmann::ordered_json TableJson(const InspectedTable& table);
 

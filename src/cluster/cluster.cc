@@ -15,7 +15,8 @@ namespace {
 constexpr std::string_view kMasterService = "MasterService";
 constexpr std::string_view kRegionService = "ClientService";
 constexpr std::string_view kMetaRegion = "hbase:meta,,1";
-constexpr uint32_t kMetaPageRows = 1000;
+constexpr RpcMethod kScan{kRegionService, "Scan"};
+constexpr uint32_t kPageRows = 1000;
 
 wire::RegionRef Refer(std::string_view region_name) {
   wire::RegionRef region;
@@ -28,6 +29,39 @@ wire::TableCall About(const TableName& table) {
   wire::TableCall call;
   *call.mutable_table() = ToWire(table);
   return call;
+}
+
+// Each page is a scan of its own, so that no scanner is left to expire or to close.
+wire::ScanCall ToCall(const ScanRequest& request) {
+  wire::ScanCall call;
+  call.set_rows(kPageRows);
+  call.set_close(true);
+  auto& range = *call.mutable_range();
+  auto& family = *range.add_families();
+  family.set_name(request.family);
+  if (!request.qualifier.empty()) family.add_qualifiers(request.qualifier);
+  range.set_start_row(request.start_row);
+  range.set_stop_row(request.stop_row);
+  return call;
+}
+
+// Reads to the end of the call's region, and moves its start past each row taken.
+Status ScanPages(const TableName& table, wire::ScanCall& call, auto send, auto take) {
+  auto& range = *call.mutable_range();
+  for (wire::ScanReply page; page.more_in_region();) {
+    TRY(send(page));
+    if (page.rows().empty()) break;
+    for (const wire::Row& row : page.rows()) {
+      if (row.cells().empty() ||
+          (!range.include_start_row() && row.cells(0).row() == range.start_row())) {
+        return Fail(ErrorCode::kCorrupt, "the scan of {} does not advance", table.ToString());
+      }
+      TRY(take(row));
+      range.set_start_row(row.cells(0).row());
+      range.set_include_start_row(false);
+    }
+  }
+  return {};
 }
 
 // The nonce makes a repeated call return the first one's procedure.
@@ -112,29 +146,17 @@ Result<bool> Cluster::IsEnabled(const TableName& table, const Patience& patience
 }
 
 Result<std::vector<Region>> Cluster::ScanMeta(const TableName& table, const Patience& patience) {
-  // Each page is a scan of its own, so that no scanner is left to expire or to close.
-  wire::ScanCall call;
-  *call.mutable_region() = Refer(kMetaRegion);
-  call.set_rows(kMetaPageRows);
-  call.set_close(true);
-  auto& range = *call.mutable_range();
-  range.add_families()->set_name("info");
   // Rows sort by table name first, and no name holds a space.
-  range.set_start_row(table.ToString() + ",,");
-  range.set_stop_row(table.ToString() + " ,,");
+  wire::ScanCall call = ToCall({"info", "", table.ToString() + ",,", table.ToString() + " ,,"});
+  *call.mutable_region() = Refer(kMetaRegion);
   std::vector<Region> regions;
-  for (wire::ScanReply page; page.more_in_region();) {
-    TRY(CallOnce(kMeta, {kRegionService, "Scan"}, call, page, patience));
-    if (page.rows().empty()) break;
-    for (const wire::Row& row : page.rows()) {
-      if (row.cells().empty() || row.cells(0).row() == range.start_row()) {
-        return Fail(ErrorCode::kCorrupt, "the scan of hbase:meta does not advance");
-      }
-      if (auto region = TRY(ParseMetaRow(row))) regions.push_back(std::move(*region));
-      range.set_start_row(row.cells(0).row());
-      range.set_include_start_row(false);
-    }
-  }
+  const auto send = [&](wire::ScanReply& page) {
+    return CallOnce(kMeta, kScan, call, page, patience);
+  };
+  TRY(ScanPages(MetaTable(), call, send, [&](const wire::Row& row) -> Status {
+    if (auto region = TRY(ParseMetaRow(row))) regions.push_back(std::move(*region));
+    return {};
+  }));
   if (const Status tiling = CheckTiling(regions); !tiling) {
     return Failure(tiling.error()).At("{}", table.ToString());
   }
@@ -143,6 +165,35 @@ Result<std::vector<Region>> Cluster::ScanMeta(const TableName& table, const Pati
 
 Result<std::vector<Region>> Cluster::Regions(const TableName& table, const Patience& patience) {
   return Retry(patience, [&] { return ScanMeta(table, patience); });
+}
+
+Status Cluster::Scan(const TableName& table, const ScanRequest& request, const Patience& patience,
+                     const std::function<void(const CellKey&, std::string_view value)>& take) {
+  wire::ScanCall call = ToCall(request);
+  const auto take_row = [&](const wire::Row& row) {
+    for (const auto& cell : row.cells()) {
+      take({cell.row(), request.family, cell.qualifier(), static_cast<int64_t>(cell.timestamp()),
+            CellType::kPut},
+           cell.value());
+    }
+    return Status();
+  };
+  // Another attempt goes on from the last row taken.
+  return Retry(patience, [&]() -> Status {
+    const std::vector<Region> regions = TRY(ScanMeta(table, patience));
+    for (const Region& region :
+         std::span(regions).subspan(RegionOf(regions, call.range().start_row()))) {
+      if (!request.stop_row.empty() && region.start_row >= request.stop_row) break;
+      if (!region.server)
+        return Fail(ErrorCode::kIo, "a region of {} is not open", table.ToString());
+      *call.mutable_region() = Refer(region.name);
+      const auto send = [&](wire::ScanReply& page) {
+        return rpc_.Call(*region.server, kScan, call, page, patience).status;
+      };
+      TRY(ScanPages(table, call, send, take_row));
+    }
+    return {};
+  });
 }
 
 Status Cluster::CreateTable(const TableDescriptor& table,

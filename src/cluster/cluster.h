@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/cell.h"
 #include "base/table.h"
 #include "cluster/region.h"
 #include "cluster/registry.h"
@@ -24,6 +25,14 @@ struct BulkLoadCall {
   std::vector<File> files;  // No two may share a base name.
   std::string token;
   bool copy = false;  // Leave the files in place even where they could be moved.
+};
+
+// An empty bound is no bound, and an empty qualifier means all of the family.
+struct ScanRequest {
+  std::string family;
+  std::string qualifier;
+  std::string start_row;
+  std::string stop_row;
 };
 
 // The table that is always open. It will do for Prepare and Cleanup when no other is at hand.
@@ -47,6 +56,10 @@ class Cluster {
 
   // In row order; they tile the key space.
   Result<std::vector<Region>> Regions(const TableName& table, const Patience& patience);
+
+  // Hands each newest cell to `take`, once and in order. For a few rows: bulk data goes by files.
+  Status Scan(const TableName& table, const ScanRequest& request, const Patience& patience,
+              const std::function<void(const CellKey&, std::string_view value)>& take);
 
   // Returns once the regions are open.
   Status CreateTable(const TableDescriptor& table, const std::vector<std::string>& split_rows,

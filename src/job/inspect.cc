@@ -8,6 +8,7 @@
 #include "base/threads.h"
 #include "hfile/check.h"
 #include "job/hfile_directory.h"
+#include "job/inspect_phoenix.h"
 #include "job/inspect_properties.h"
 #include "job/inspect_table.h"
 #include "job/source.h"
@@ -102,10 +103,26 @@ Result<InspectReport> InspectTable(const snapshot::TableFiles& table, const Insp
   return report;
 }
 
+Result<InspectReport> InspectWithDdl(const snapshot::TableFiles& table,
+                                     const std::optional<PhoenixTable>& known,
+                                     const InspectOptions& options, Resolver& resolver,
+                                     JobMonitor& monitor) {
+  InspectReport report = TRY(InspectTable(table, options, monitor));
+  report.table->ddl = TRY(DdlOf(table, known, options, resolver, monitor));
+  report.only_ddl = options.phoenix_ddl && !options.check;
+  return report;
+}
+
 Result<InspectReport> InspectSnapshot(const InspectOptions& options, Resolver& resolver,
                                       JobMonitor& monitor) {
   const auto [info, files] = TRY(FindSnapshot(options.source, resolver, monitor));
-  InspectReport report = TRY(InspectTable(files, options, monitor));
+  // Unless asked for more, this needs no cluster.
+  std::optional<PhoenixTable> known;
+  if (options.phoenix_ddl || !options.source.catalog.empty()) {
+    known =
+        TRY(PhoenixTableOf(files.descriptor, options.source, resolver, monitor, WithViews::kYes));
+  }
+  InspectReport report = TRY(InspectWithDdl(files, known, options, resolver, monitor));
   report.source_url = Printable((snapshot::SnapshotsDirectory(*files.root) / info.name).Url());
   report.table->snapshot = DescribeSnapshot(info);
   return report;
@@ -113,12 +130,16 @@ Result<InspectReport> InspectSnapshot(const InspectOptions& options, Resolver& r
 
 Result<InspectReport> InspectLiveTable(const InspectOptions& options, Resolver& resolver,
                                        JobMonitor& monitor) {
-  if (!options.check) {
-    return InspectTable(TRY(ListLiveTable(options.source, resolver, monitor)), options, monitor);
+  const auto known = TRY(FindPhoenixTable(options.source, resolver, monitor, WithViews::kYes));
+  SourceOptions physical = options.source;
+  if (known) physical.name = known->table.physical.ToString();
+  if (!options.check && (known || !options.phoenix_ddl)) {
+    return InspectWithDdl(TRY(ListLiveTable(physical, resolver, monitor)), known, options, resolver,
+                          monitor);
   }
-  // Only a snapshot keeps files from being compacted and deleted during a long check.
-  const auto source = TRY(Source::Open(options.source, resolver, monitor));
-  return InspectTable(source->files(), options, monitor);
+  // Only a snapshot keeps files from being compacted and deleted during a long read.
+  const auto source = TRY(Source::Open(physical, resolver, monitor));
+  return InspectWithDdl(source->files(), known, options, resolver, monitor);
 }
 
 }  // namespace
@@ -130,6 +151,10 @@ size_t InspectReport::CountFaults() const {
 
 Result<InspectReport> Inspect(const InspectOptions& options, JobMonitor& monitor) {
   Resolver resolver(TRY(Configuration::Load(options.source.cluster)));
+  if ((options.phoenix_ddl || !options.source.catalog.empty()) &&
+      (options.source.name.empty() || TRY(KindOf(options.source)) == SourceKind::kPath)) {
+    return Fail(ErrorCode::kUsage, "--phoenix-ddl and --catalog need a table or snapshot");
+  }
   if (options.source.name.empty()) {
     if (options.check) return Fail(ErrorCode::kUsage, "--check needs a table, snapshot or path");
     return ListTablesAndSnapshots(options.source, resolver, monitor);

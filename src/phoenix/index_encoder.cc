@@ -1,0 +1,100 @@
+#include "phoenix/index_encoder.h"
+
+#include <algorithm>
+
+#include "base/cell.h"
+#include "base/salt.h"
+#include "phoenix/decimal.h"
+#include "phoenix/java_double.h"
+#include "phoenix/value.h"
+
+namespace hbulk::phoenix {
+namespace {
+
+constexpr char kEmptyValues[kPadding + 3] = "\1\2x";
+
+// A key has no NULL of fixed width, so an index holds such a column as a DECIMAL.
+Misfit AppendAsDecimal(const Type& from, PaddedView value, Buffer& out) {
+  static const Type decimal = Type::Of(kDecimalId);
+  if (from.kind == Kind::kFloat) {
+    const std::optional<Decimal> number = DecimalAsInJava(ToDouble(from, value));
+    const bool fits = number && number->AppendValue(decimal, out) == nullptr;
+    return fits ? nullptr : "is beyond a DECIMAL, as which an index holds it";
+  }
+  if (from.kind == Kind::kTimestamp) {
+    const Instant instant = ToInstant(from, value);
+    return Decimal::Of(Int128{instant.millis} * kNanosPerMilli + instant.nanos, 6)
+        .AppendValue(decimal, out);
+  }
+  const int64_t number =
+      from.kind == Kind::kBoolean ? (ToBoolean(value) ? 1 : 0) : ToInteger(from, value);
+  return Decimal::Of(number).AppendValue(decimal, out);
+}
+
+}  // namespace
+
+IndexEncoder::IndexEncoder(const Table& data, const Table& index)
+    : data_(data), index_(index), cells_(index, data) {
+  for (KeyField field : KeyField::AllOf(index)) {
+    const Column& column = index.columns[field.column];
+    if (column.name == kIndexIdColumn) continue;
+    field.column = DataColumnOf(column, data).value();
+    const bool is_tenant = data.multi_tenant && fields_.empty();
+    fields_.push_back({field, &data.columns[field.column], is_tenant});
+  }
+}
+
+std::vector<size_t> IndexEncoder::DataColumns() const {
+  std::vector<size_t> columns;
+  for (const Column& column : index_.columns) {
+    if (const auto source = DataColumnOf(column, data_)) columns.push_back(*source);
+  }
+  std::ranges::sort(columns);
+  return columns;
+}
+
+PaddedView IndexEncoder::EmptyValue(Trust trust) const {
+  if (index_.index_kind == IndexKind::kLocal) return {kEmptyValues + 2, 1};
+  const bool verified = index_.index_kind == IndexKind::kGlobal && trust == Trust::kVerified;
+  return {kEmptyValues + (verified ? 0 : 1), 1};
+}
+
+RowFault IndexEncoder::EncodeKey(const Row& row, std::string_view local_prefix) {
+  const bool local = index_.index_kind == IndexKind::kLocal;
+  const bool salted = !local && index_.salt_buckets > 0;
+  key_.Clear();
+  if (local) key_.Append(local_prefix);
+  if (salted) key_.Extend(1);
+  if (!index_.index_id.empty()) key_.Append(index_.index_id);
+  size_t trailing_separators = 0;
+  for (const auto& [field, source, is_tenant] : fields_) {
+    PaddedView value = row[field.column];
+    if (!row.Has(field.column) && !source->InKey() && source->default_value) {
+      value = source->default_value->view();
+    }
+    if (value.empty() && field.type.IsFixed())
+      return {"is NULL, which its index cannot hold", field.column};
+    if (!value.empty() && field.type.kind == Kind::kDecimal &&
+        source->type.kind != Kind::kDecimal) {
+      decimal_.Clear();
+      if (const Misfit why = AppendAsDecimal(source->type, value, decimal_))
+        return {why, field.column};
+      value = decimal_.view();
+    }
+    if (const Misfit why = field.Check(value)) return {why, field.column};
+    field.Append(value, key_);
+    if (!field.type.IsFixed()) *key_.Extend(1) = field.Separator(value.empty());
+    trailing_separators = field.type.IsFixed() || is_tenant ? 0 : trailing_separators + 1;
+    if (key_.size() > kMaxRowSize)
+      return {"makes an index's key longer than HBase's 32,767 bytes", field.column};
+  }
+  for (; trailing_separators > 0 && key_.view().ends_with('\0'); --trailing_separators) {
+    key_.Truncate(key_.size() - 1);
+  }
+  if (key_.empty()) return {"is NULL, which leaves an index's key empty", fields_[0].key.column};
+  if (salted)
+    key_.data()[0] = static_cast<char>(SaltByte(key_.view().Skip(1), index_.salt_buckets));
+  return {};
+}
+
+}  // namespace hbulk::phoenix
