@@ -45,7 +45,7 @@ CellEncoder::CellEncoder(const Table& target, const Table& data)
       cells_(columns_.size()),
       empty_cell_(EmptyCellPlaceOf(target, columns_)),
       single_cells_(target.single_cell ? columns_.size() : 0),
-      absent_is_null_(false) {
+      absent_is_null_(&target != &data && data.single_cell) {
   for (size_t i = 0; i < target.columns.size(); ++i) {
     const Column& column = target.columns[i];
     if (column.InKey()) continue;
@@ -81,8 +81,10 @@ void CellEncoder::EncodeSingleCell(const Row& row, SingleCell& cell) {
   for (const Source& source : cell.sources) {
     const auto offset = static_cast<int32_t>(cell.value.size());
     const PaddedView value = row[source.column];
-    const bool present = !value.empty() || absent_is_null_ ||
-                         (row.Has(source.column) && source.on_null == Action::kPut);
+    // Phoenix's own index rows have NULL even for an absent column with a DEFAULT, and so give
+    // another answer than the table. Ours do not.
+    const bool null_is_stored = source.on_null == Action::kPut;
+    const bool present = !value.empty() || (null_is_stored ? row.Has(source.column) : absent_is_null_);
     offsets_.resize(source.place, -offset);
     offsets_.push_back(present ? offset : -offset);
     cell.value.Append(value);
