@@ -257,6 +257,57 @@ def test_a_terminal_gets_no_control_characters(hbulk):
     assert "is a terminal" in on_terminal("parquet")
 
 
+@pytest.mark.parametrize("extension", ROW_FORMATS)
+def test_a_composite_key_comes_back_as_typed_columns(hbulk, tmp_path, extension):
+    keys = {struct.pack(">q", user) + b"day%d" % (user % 7): user for user in range(20_000)}
+    store(hbulk, {key: {"cf:a": b"x", "cf:n": struct.pack(">i", n)} for key, n in keys.items()})
+    select = (
+        "from_int64(substr(key,1,8)) AS user, CAST(substr(key,9) AS STRING) AS day, cf:a,"
+        "cf:n / 2 as half, if(n IN (1, 2), n, NULL) AS `a few`, n > 5"
+    )
+    path = tmp_path / f"out.{extension}"
+    hbulk("scan", "./in", "--select", select, "--type", "n=int", "--to", path)
+    if extension == "arrow":
+        table = read_arrow(path)
+    else:
+        table = pa.table(duckdb.sql(f"FROM '{path}'"))
+    assert table.column_names == ["key", "user", "day", "cf:a", "half", "a few", "n > 5"]
+    assert [list(row.values())[1:] for row in table.to_pylist()] == [
+        [n, f"day{n % 7}", "x", n / 2, n if n in (1, 2) else None, n > 5] for n in keys.values()
+    ]
+
+
+def test_rows_are_those_with_a_cell_that_the_list_needs(hbulk, tmp_path):
+    store(hbulk, {b"a": {"cf:x": b"1"}}, {b"b": {"cf:y": b"2"}}, {b"c": {"m:z": b"3"}})
+
+    def scan(select, *flags):
+        return hbulk("scan", "./in", "--format", "csv", "--select", select, *flags).stdout.split()
+
+    assert scan("upper(key) AS k") == ["key,k", "a,A", "b,B", "c,C"]
+    assert scan("key", "--where", "m:z > 1") == ["key", "c"]
+    assert scan("cf:x + 1 AS n, m") == ["key,n,m:z", "a,2,", "c,,3"]
+    assert scan("cf:y || '!' AS s, cf") == ["key,s,cf:x,cf:y", "a,,1,", "b,2!,,2"]
+    hbulk("scan", "./in", "--select", "length(key) AS n", "--to", "out.parquet")
+    assert read_arrow(tmp_path / "out.parquet").to_pydict() == {"key": [*"abc"], "n": [1, 1, 1]}
+
+
+@pytest.mark.parametrize(
+    ("command", "select", "exit_code", "message"),
+    [
+        ("scan --format csv", "cf:a + 1 AS n", 1, 'row "r", column "n": "x" cannot be cast'),
+        ("scan --format csv", "key || X'FF' || 1", 1, "CAST(... AS BINARY)"),
+        ("scan --format csv", "md5(key) AS key", 2, 'two columns are named "key"'),
+        ("scan --format csv", "cf:a, mdd5(key)", 2, "Did you mean md5?"),
+        ("scan", "md5(key) AS m", 2, '"md5(key)" is an expression'),
+        ("count", "md5(key) AS m", 2, '"md5(key)" is an expression'),
+    ],
+)
+def test_expressions_that_cannot_be_shown(hbulk, command, select, exit_code, message):
+    store(hbulk, {b"r": {"cf:a": b"x"}})
+    result = hbulk(*command.split(), "./in", "--select", select, exit_code=exit_code)
+    assert message in result.stderr
+
+
 def test_formulas_are_data_unless_asked(hbulk):
     store(hbulk, {b"r": {"cf:a": b"=SUM(A1,A2)", "cf:b": b"-5"}})
     for flags, formula in [([], "=SUM(A1,A2)"), (["--escape-formulas"], "'=SUM(A1,A2)")]:

@@ -51,13 +51,33 @@ class Parser {
   Parser(std::string_view text, Dialect dialect) : text_(text), lexer_(text, dialect) {}
 
   Result<Node> ParseAll() {
-    TRY(Advance());
-    Node node = TRY(ParseAt(kOr));
+    Node node = TRY(ParseFirst());
     if (next_.kind != TokenKind::kEnd) return Expected("an operator or the end");
     return node;
   }
 
+  Result<ListItem> ParseItem() {
+    ListItem item{TRY(ParseFirst()), text_.substr(0, end_)};
+    if (TRY(Accept("as"))) {
+      const Name& name = next_.name;
+      if (name.name.empty()) return Expected("a name");
+      item.name = name.family ? *name.family + ":" + name.name : name.name;
+      TRY(Advance());
+    }
+    if (next_.kind != TokenKind::kEnd && !At(",")) return Expected("a comma or the end");
+    item.size = next_.place.begin;
+    return item;
+  }
+
  private:
+  Result<Node> ParseFirst() {
+    if (text_.size() > kMaxTextSize) {
+      return Fail(ErrorCode::kUsage, "the expression is longer than {}", FormatSize(kMaxTextSize));
+    }
+    TRY(Advance());
+    return ParseAt(kOr);
+  }
+
   Status Advance() {
     end_ = next_.place.end;
     next_ = TRY(lexer_.Next());
@@ -280,10 +300,11 @@ class Parser {
 }  // namespace
 
 Result<Node> Parse(std::string_view text, Dialect dialect) {
-  if (text.size() > kMaxTextSize) {
-    return Fail(ErrorCode::kUsage, "the expression is longer than {}", FormatSize(kMaxTextSize));
-  }
   return Parser(text, dialect).ParseAll();
+}
+
+Result<ListItem> ParseListItem(std::string_view list) {
+  return Parser(list, Dialect::kSpark).ParseItem();
 }
 
 }  // namespace hbulk::expr

@@ -149,6 +149,7 @@ int32_t UpperUnicode(PaddedView text, char* out, int32_t room, UErrorCode& error
 template <Type kType>
 std::vector<Overload> OverloadsFor() {
   using enum Side;
+  constexpr Order kPadOrder = kType == kBinary ? Order::kFailuresFirst : Order::kLeftFirst;
   const auto padding = [](std::string_view name, std::vector<Type> parameters, Kernel kernel) {
     Overload overload{name, std::move(parameters), kType, kernel};
     overload.most = kMaxMadeSize;
@@ -161,10 +162,10 @@ std::vector<Overload> OverloadsFor() {
       {"substring", {kType, kInt}, kType, Map<Rest<kType>>},
       {"substring", {kType, kInt, kInt}, kType, Map<Substring<kType>>},
       {"reverse", {kType}, kType, Map<Reverse<kType>>},
-      padding("lpad", {kType, kInt}, Map<PadWithBlanks<kType, kLeft>>),
-      padding("rpad", {kType, kInt}, Map<PadWithBlanks<kType, kRight>>),
-      padding("lpad", {kType, kInt, kString}, Map<Pad<kType, kLeft>>),
-      padding("rpad", {kType, kInt, kString}, Map<Pad<kType, kRight>>),
+      padding("lpad", {kType, kInt}, Map<PadWithBlanks<kType, kLeft>, kPadOrder>),
+      padding("rpad", {kType, kInt}, Map<PadWithBlanks<kType, kRight>, kPadOrder>),
+      padding("lpad", {kType, kInt, kString}, Map<Pad<kType, kLeft>, kPadOrder>),
+      padding("rpad", {kType, kInt, kString}, Map<Pad<kType, kRight>, kPadOrder>),
   };
 }
 

@@ -28,7 +28,7 @@ class ScanJob {
         target_(options, NameOf(format)) {}
 
   Result<ScanReport> Run() {
-    types_ = TRY(ParseDeclaredTypes(options_.selection.types));
+    std::vector<DeclaredType> types = TRY(ParseDeclaredTypes(options_.selection.types));
     TRY(target_.Open(resolver_));
     if (IsColumnar(format_)) {
       if (!options_.load_columnar) {
@@ -40,10 +40,16 @@ class ScanJob {
     TRY(KeepTargetOutOf(source->files()));
 
     SelectionOptions selection = options_.selection;
-    if (format_ != ScanFormat::kCells) selection.versions = 1;
-    const ScanInput input =
+    const bool in_rows = format_ != ScanFormat::kCells;
+    if (in_rows) {
+      selection.versions = 1;
+      plan_ = TRY(ShapePlan::Make(std::exchange(selection.select, {}), source->files().descriptor,
+                                  std::move(types)));
+    }
+    ScanInput input =
         TRY(ScanInput::Make(selection, source->files(), shares_.reading, resolver_, monitor_));
-    TRY(format_ == ScanFormat::kCells ? Write(input, *output::CellsFormat()) : WriteRows(input));
+    if (in_rows) input.selection.columns = plan_.ToRead();
+    TRY(in_rows ? WriteRows(input) : Write(input, *output::CellsFormat()));
     TRY(monitor_.CheckCancelled());
     if (Status committed = target_.Commit(); !committed) {
       committed.error().state = "The output was not moved into place, or only part of it was.";
@@ -69,14 +75,14 @@ class ScanJob {
   // Most tables show all their columns in their first rows. So a file is written on that guess, and
   // written again if it proves wrong. A stream cannot be taken back, so all is surveyed first.
   Status WriteRows(const ScanInput& input) {
-    if (!IsColumnar(format_) && NamesAllColumns(input.selection.columns)) {
+    if (!IsColumnar(format_) && plan_.NamesAllColumns()) {
       return WriteRows(input, Survey());
     }
     if (!target_.is_stream() && input.limit.value_or(UINT64_MAX) > kSampleRows) {
       ScanInput sample = input;
       sample.limit = kSampleRows;
       sample.budget.slice_size = kSampleSliceSize;
-      const auto shape = MakeShape(input.selection.columns, TRY(FindColumns(sample)), types_);
+      const auto shape = plan_.MakeShape(TRY(FindColumns(sample)), input.expressions.columns);
       if (shape) {
         const Status written = Write(input, *TRY(MakeFormat(*shape)));
         if (written || !output::IsUnforeseen(written.error())) return written;
@@ -86,12 +92,12 @@ class ScanJob {
   }
 
   Status WriteRows(const ScanInput& input, const Survey& survey) {
-    return Write(input, *TRY(MakeFormat(TRY(MakeShape(input.selection.columns, survey, types_)))));
+    return Write(input, *TRY(MakeFormat(TRY(plan_.MakeShape(survey, input.expressions.columns)))));
   }
 
   Result<Survey> FindColumns(const ScanInput& input) {
     const auto pass = TRY(ScanPass::Begin(input, "finding columns"));
-    auto survey = SurveyColumns(*pass, /*check_text=*/IsColumnar(format_));
+    auto survey = SurveyColumns(*pass, /*check_text=*/IsColumnar(format_), plan_.NeedsOnlyKeys());
     report_.bytes_read += pass->bytes_read();
     return survey;
   }
@@ -128,7 +134,7 @@ class ScanJob {
   Resolver resolver_;
   JobMonitor& monitor_;
   ScanTarget target_;
-  std::vector<DeclaredType> types_;
+  ShapePlan plan_;
   ColumnarFactory columnar_ = nullptr;
   ScanReport report_;
 };

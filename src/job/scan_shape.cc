@@ -1,9 +1,12 @@
 #include "job/scan_shape.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "base/escape.h"
+#include "job/row_inputs.h"
+#include "output/computed_columns.h"
 #include "output/text.h"
 
 namespace hbulk {
@@ -16,20 +19,27 @@ ValueType TypeOf(Survey::Column seen) {
   return seen.is_text ? ValueType::kUndeclared : ValueType::kBinary;
 }
 
-ColumnSpec SpecOf(const std::string& family, const std::string& qualifier, const Survey& survey) {
-  Buffer name;
-  output::AppendReversibly(name, Buffer(family + ":" + qualifier).view());
-  const auto seen = survey.columns.find({family, qualifier});
-  return {.name = std::string(name.view()),
-          .family = family,
-          .qualifier = qualifier,
+std::string AsText(std::string_view name) {
+  Buffer text;
+  output::AppendReversibly(text, Buffer(name).view());
+  return std::string(text.view());
+}
+
+ColumnSpec SpecOf(const ColumnName& column, const Survey& survey) {
+  const auto seen = survey.columns.find({column.family, column.qualifier});
+  return {.name = AsText(column.ToString()),
+          .family = column.family,
+          .qualifier = column.qualifier,
           .type = seen != survey.columns.end() ? TypeOf(seen->second) : ValueType::kUndeclared};
 }
 
-Status Declare(const DeclaredType& declared, output::RowShape& shape) {
-  bool used = false;
-  for (ColumnSpec& spec : shape) {
-    if (!declared.IsFor(spec.family, spec.qualifier)) continue;
+Status Declare(const DeclaredType& declared, output::RowShape& shape,
+               std::span<const ColumnName> used_elsewhere) {
+  const auto is_for = [&](const auto& one) { return declared.IsFor(one.family, one.qualifier); };
+  bool used =
+      std::ranges::any_of(shape.hidden, is_for) || std::ranges::any_of(used_elsewhere, is_for);
+  for (ColumnSpec& spec : shape.columns) {
+    if (spec.expression || !is_for(spec)) continue;
     spec.type = declared.type;
     used = true;
   }
@@ -40,33 +50,87 @@ Status Declare(const DeclaredType& declared, output::RowShape& shape) {
               kKeyName);
 }
 
+Status CheckNames(std::span<const ColumnSpec> columns) {
+  std::set<std::string_view> names;
+  for (const ColumnSpec& spec : columns) {
+    if (names.insert(spec.name).second) continue;
+    return Fail(ErrorCode::kUsage, "--select: two columns are named {}", Quoted(spec.name))
+        .Advise("Give one another name with AS.");
+  }
+  return {};
+}
+
 }  // namespace
 
-bool NamesAllColumns(std::span<const snapshot::SelectedColumn> selected) {
-  return !selected.empty() && std::ranges::all_of(selected, [](const auto& column) {
+Result<ShapePlan> ShapePlan::Make(std::string_view select, const TableDescriptor& table,
+                                  std::vector<DeclaredType> types) {
+  ShapePlan plan;
+  RowInputs inputs(table, types);
+  for (const SelectItem& item : TRY(ParseSelectList(select, table))) {
+    Item& planned = plan.items_.emplace_back(item.column);
+    if (item.expression.empty()) continue;
+    const auto compiled = TRY(inputs.Compile("--select", item.expression, expr::Purpose::kValue));
+    planned.computed = {.name = AsText(item.name),
+                        .type = output::ValueTypeOf(compiled.type()),
+                        .expression = compiled};
+  }
+  plan.inputs_ = inputs.columns();
+  plan.types_ = std::move(types);
+  return plan;
+}
+
+std::vector<snapshot::SelectedColumn> ShapePlan::ToRead() const {
+  std::vector<snapshot::SelectedColumn> columns;
+  const auto add = [&](const snapshot::SelectedColumn& column) {
+    if (!column.family.empty() && !std::ranges::contains(columns, column))
+      columns.push_back(column);
+  };
+  for (const Item& item : items_) add(item.column);
+  for (const ColumnName& input : inputs_) add({input.family, input.qualifier});
+  return columns;
+}
+
+bool ShapePlan::NamesAllColumns() const {
+  return !items_.empty() && std::ranges::all_of(ToRead(), [](const auto& column) {
     return column.qualifier.has_value();
   });
 }
 
-Result<output::RowShape> MakeShape(std::span<const snapshot::SelectedColumn> selected,
-                                   const Survey& survey, std::span<const DeclaredType> types) {
-  output::RowShape shape = {{.name = std::string(kKeyName), .type = TypeOf(survey.key)}};
-  std::set<std::pair<std::string, std::string>> placed;
-  const auto place = [&](const std::string& family, const std::string& qualifier) {
-    if (placed.emplace(family, qualifier).second)
-      shape.push_back(SpecOf(family, qualifier, survey));
+Result<output::RowShape> ShapePlan::MakeShape(Survey survey,
+                                              std::span<const ColumnName> used_elsewhere) const {
+  output::RowShape shape{.columns = {{.name = std::string(kKeyName), .type = TypeOf(survey.key)}},
+                         .inputs = {0},
+                         .keys_only = NeedsOnlyKeys()};
+  std::map<ColumnName, size_t> indexes;
+  const auto place = [&](const ColumnName& column, std::vector<ColumnSpec>& list) {
+    const auto [at, is_new] = indexes.emplace(column, shape.columns.size() + shape.hidden.size());
+    if (is_new) list.push_back(SpecOf(column, survey));
+    return at->second;
   };
-  for (const snapshot::SelectedColumn& column : selected) {
-    if (column.qualifier) {
-      place(column.family, *column.qualifier);
-      continue;
-    }
+  const auto place_family = [&](const std::string* family) {
     for (const auto& [name, seen] : survey.columns) {
-      if (name.first == column.family) place(name.first, name.second);
+      if (family == nullptr || name.first == *family)
+        place({name.first, name.second}, shape.columns);
+    }
+  };
+
+  // Or a sample that lacks an input would hide it from a family that is selected whole.
+  for (const ColumnName& input : inputs_)
+    survey.columns.try_emplace({input.family, input.qualifier});
+  if (items_.empty()) place_family(nullptr);
+  for (const auto& [column, computed] : items_) {
+    if (computed) {
+      shape.columns.push_back(*computed);
+    } else if (column.qualifier) {
+      place({column.family, *column.qualifier}, shape.columns);
+    } else {
+      place_family(&column.family);
     }
   }
-  for (const auto& [name, seen] : survey.columns) place(name.first, name.second);
-  for (const DeclaredType& declared : types) TRY(Declare(declared, shape));
+  for (const ColumnName& input : inputs_) shape.inputs.push_back(place(input, shape.hidden));
+
+  TRY(CheckNames(shape.columns));
+  for (const DeclaredType& declared : types_) TRY(Declare(declared, shape, used_elsewhere));
   return shape;
 }
 

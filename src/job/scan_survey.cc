@@ -18,8 +18,14 @@ class Surveyor {
  public:
   explicit Surveyor(bool check_text) : check_text_(check_text) {}
 
-  Status Add(std::span<const Cell> cells) {
+  void CheckKeys(std::span<const Cell> cells) {
     const char* row = nullptr;
+    for (const Cell& cell : cells) {
+      if (std::exchange(row, cell.row.data()) != cell.row.data()) Check(key_, cell.row);
+    }
+  }
+
+  Status AddColumns(std::span<const Cell> cells) {
     for (const Cell& cell : cells) {
       const size_t index = finder_.Find(cell).value_or(columns_.size());
       if (index == columns_.size()) {
@@ -27,9 +33,7 @@ class Surveyor {
         finder_.Add(cell.family, cell.qualifier);
         columns_.emplace_back();
       }
-      if (!check_text_) continue;
-      Check(columns_[index], cell.value);
-      if (std::exchange(row, cell.row.data()) != cell.row.data()) Check(key_, cell.row);
+      if (check_text_) Check(columns_[index], cell.value);
     }
     return {};
   }
@@ -56,14 +60,15 @@ class Surveyor {
 
 }  // namespace
 
-Result<Survey> SurveyColumns(ScanPass& pass, bool check_text) {
+Result<Survey> SurveyColumns(ScanPass& pass, bool check_text, bool keys_only) {
   std::mutex mutex;
   Survey survey;
   TRY(pass.Run([&](ScanPass::Reader& reader) -> Status {
     Surveyor surveyor(check_text);
     while (TRY(reader.Claim(0))) {
       for (std::span<const Cell> cells; !(cells = TRY(reader.Next())).empty();) {
-        TRY(surveyor.Add(cells));
+        if (check_text) surveyor.CheckKeys(cells);
+        if (!keys_only) TRY(surveyor.AddColumns(cells));
       }
     }
     const std::scoped_lock lock(mutex);

@@ -23,6 +23,6 @@ struct Survey {
 };
 
 // Looks at values only with `check_text`. Fails if there are more than kMaxColumns columns.
-Result<Survey> SurveyColumns(ScanPass& pass, bool check_text);
+Result<Survey> SurveyColumns(ScanPass& pass, bool check_text, bool keys_only);
 
 }  // namespace hbulk

@@ -8,6 +8,9 @@
 #include "base/salt.h"
 #include "base/strings.h"
 #include "base/timestamp.h"
+#include "job/declared_type.h"
+#include "job/select_list.h"
+#include "text/byte_order_mark.h"
 
 namespace hbulk {
 namespace {
@@ -38,9 +41,7 @@ Status ReadRanges(const std::string& path, Resolver& resolver, std::vector<RowRa
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     return Fail(ErrorCode::kUsage, "{} is in UTF-16", Printable(path)).Advise("Save it as UTF-8.");
   }
-  if (constexpr std::string_view kMark = "\xEF\xBB\xBF"; text.starts_with(kMark)) {
-    text.remove_prefix(kMark.size());
-  }
+  SkipByteOrderMark(text);
   const std::string name = Printable(path);
   size_t number = 0;
   for (std::string_view line : Split(text, text.contains('\n') ? '\n' : '\r')) {
@@ -87,19 +88,13 @@ Result<std::vector<RowRange>> MakeRanges(const SelectionOptions& options, Resolv
 Result<std::vector<SelectedColumn>> ParseColumns(std::string_view list,
                                                  const TableDescriptor& table) {
   std::vector<SelectedColumn> columns;
-  for (const std::string_view item : Split(list, ',')) {
-    const size_t colon = item.find(':');
-    SelectedColumn column{FromBinary(item.substr(0, colon))};
-    if (colon != std::string_view::npos) column.qualifier = FromBinary(item.substr(colon + 1));
-    if (table.FindFamily(column.family) == nullptr) {
-      std::string names;
-      for (const FamilySettings& family : table.families) {
-        names += (names.empty() ? "" : ", ") + Printable(family.name);
-      }
-      return Fail(ErrorCode::kUsage, "--select: there is no family {}", Quoted(column.family))
-          .Advise("Give FAMILY or FAMILY:QUALIFIER. The families are: {}.", names);
+  for (const auto& [column, expression, name] : TRY(ParseSelectList(list, table))) {
+    if (column.family.empty()) {
+      return Fail(ErrorCode::kUsage, "--select: {} is an expression, which makes no cell",
+                  Quoted(expression.empty() ? kKeyName : expression))
+          .Advise("Only scan takes expressions, with --format csv, jsonl, parquet or arrow.");
     }
-    if (!std::ranges::contains(columns, column)) columns.push_back(std::move(column));
+    if (!std::ranges::contains(columns, column)) columns.push_back(column);
   }
   return columns;
 }

@@ -60,6 +60,25 @@ TEST(Selection, KeepsColumnsInTheOrderTyped) {
   EXPECT_THAT(ErrorText(Make({.select = "x:q"})), HasSubstr("The families are: a, cf."));
 }
 
+TEST(Selection, QualifiersMayLookLikeExpressions) {
+  EXPECT_EQ(
+      Must(Make({.select = "cf:f(x, cf:a-1,cf:it's,cf:first name,cf:'b,`cf:a || 1`"})).columns,
+      (std::vector<snapshot::SelectedColumn>{{"cf", "f(x"},
+                                             {"cf", "a-1"},
+                                             {"cf", "it's"},
+                                             {"cf", "first name"},
+                                             {"cf", "'b"},
+                                             {"cf", "a || 1"}}));
+  EXPECT_THAT(ErrorText(Make({.select = "cf:a || 1"})), HasSubstr("a column or an expression"));
+  EXPECT_THAT(ErrorText(Make({.select = "cf:a || AS b"})), HasSubstr("expected a value"));
+  EXPECT_THAT(ErrorText(Make({.select = "cf:a,"})), HasSubstr("there is no family \"\""));
+}
+
+TEST(Selection, RefusesExpressions) {
+  EXPECT_THAT(ErrorText(Make({.select = "a, substr(key, 2) AS b"})),
+              HasSubstr("\"substr(key, 2)\" is an expression"));
+}
+
 TEST(Selection, TimeRangesAreHalfOpen) {
   const Selection selection = Must(Make({.time_range = "5,1970-01-01T00:00:01Z"}));
   EXPECT_EQ(std::pair(selection.min_time, selection.max_time), std::pair(5L, 999L));

@@ -1,23 +1,31 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "base/buffer.h"
+#include "expr/expression.h"
 #include "output/value_type.h"
 
 namespace hbulk::output {
 
 struct ColumnSpec {
   std::string name;
-  std::string family;  // Empty for the row key.
+  std::string family;  // Empty for the row key, and with an expression.
   std::string qualifier;
   ValueType type = ValueType::kUndeclared;
+  std::optional<expr::Expression> expression;
 };
 
-// The columns of a row-shaped format, in their order there. The row key is the first.
-using RowShape = std::vector<ColumnSpec>;
+// The columns of a row-shaped format.
+struct RowShape {
+  std::vector<ColumnSpec> columns;  // In their order there. The row key is the first.
+  std::vector<ColumnSpec> hidden;   // Read only for expressions. They are numbered after the rest.
+  std::vector<size_t> inputs;       // The column in each slot of the expressions.
+  bool keys_only = false;           // Cells only show which rows exist.
+};
 
 // A value or none for each row of a batch, laid out as Arrow's binary arrays are. Keeps its memory
 // when cleared.

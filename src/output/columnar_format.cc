@@ -83,7 +83,7 @@ void LendValues(const Column& column, ValueType type, Column& decoded, const voi
 class ColumnarEncoder final : public RowEncoder {
  public:
   ColumnarEncoder(const RowShape& shape, size_t batch_size, const ColumnarCodec& codec)
-      : RowEncoder(shape, batch_size), codec_(codec), decoded_(shape.size()) {}
+      : RowEncoder(shape, batch_size), codec_(codec), decoded_(shape.columns.size()) {}
 
  private:
   Status Encode(std::span<Column> columns, Buffer& out) override {
@@ -91,7 +91,7 @@ class ColumnarEncoder final : public RowEncoder {
     std::vector<std::array<const void*, 3>> buffers(columns.size());
     std::vector<ArrowArray> arrays;
     for (size_t i = 0; i < columns.size(); ++i) {
-      const ValueType type = shape()[i].type;
+      const ValueType type = specs()[i].type;
       if (type == ValueType::kUndeclared && !HoldsOnlyText(columns[i])) return Unforeseen();
       buffers[i][0] = columns[i].Validity();
       LendValues(columns[i], type, decoded_[i], buffers[i].data());
@@ -180,7 +180,7 @@ class Columnar final : public Format {
 Result<std::unique_ptr<Format>> ColumnarFormat(RowShape shape, ColumnarFactory factory,
                                                ColumnarCodec::Kind kind, ColumnarBudget budget) {
   std::vector<ArrowSchema> fields;
-  for (const ColumnSpec& spec : shape) {
+  for (const ColumnSpec& spec : shape.columns) {
     fields.push_back({.format = kArrowFormats[std::to_underlying(spec.type)],
                       .name = spec.name.c_str(),
                       .flags = fields.empty() ? 0 : ARROW_FLAG_NULLABLE,
@@ -194,7 +194,7 @@ Result<std::unique_ptr<Format>> ColumnarFormat(RowShape shape, ColumnarFactory f
                      .release = Release};
   auto codec = TRY(factory(kind, schema));
   const size_t max_batches = kind == ColumnarCodec::Kind::kParquet
-                                 ? budget.footer_size / (kFooterEntrySize * shape.size())
+                                 ? budget.footer_size / (kFooterEntrySize * shape.columns.size())
                                  : SIZE_MAX;
   return std::make_unique<Columnar>(std::move(shape), budget.batch_size, max_batches,
                                     std::move(codec));

@@ -1,7 +1,5 @@
 #include "output/row_encoder.h"
 
-#include <ranges>
-
 #include "base/escape.h"
 #include "output/text.h"
 
@@ -16,9 +14,26 @@ Failure Unforeseen() { return Fail(ErrorCode::kBadInput, "{}", kUnforeseen); }
 bool IsUnforeseen(const Error& error) { return error.message == kUnforeseen; }
 
 RowEncoder::RowEncoder(const RowShape& shape, size_t batch_size)
-    : shape_(shape), batch_size_(batch_size), columns_(shape.size()) {
-  for (const ColumnSpec& spec : shape | std::views::drop(1))
-    finder_.Add(spec.family, spec.qualifier);
+    : shape_(shape),
+      batch_size_(batch_size),
+      computed_(shape),
+      columns_(shape.columns.size() + shape.hidden.size()) {
+  for (size_t i = 0; i < columns_.size(); ++i) {
+    if (SpecOf(i).family.empty()) continue;
+    finder_.Add(SpecOf(i).family, SpecOf(i).qualifier);
+    stored_.push_back(i);
+  }
+}
+
+const ColumnSpec& RowEncoder::SpecOf(size_t index) const {
+  return index < specs().size() ? specs()[index] : shape_.hidden[index - specs().size()];
+}
+
+// Expressions are computed as rows arrive, so that their results count towards the batch's size.
+Status RowEncoder::EndRow(Buffer& out) {
+  constexpr size_t kRowsAtOnce = 256;
+  if (columns_[0].rows() % kRowsAtOnce == 0) size_ += TRY(computed_.Extend(columns_));
+  return size_ >= batch_size_ ? Flush(out) : Status();
 }
 
 Status RowEncoder::Append(std::span<const Cell> cells, Buffer& out) {
@@ -28,19 +43,22 @@ Status RowEncoder::Append(std::span<const Cell> cells, Buffer& out) {
   const char* row = continues ? cells[0].row.data() : nullptr;
   for (const Cell& cell : cells) {
     if (cell.row.data() != row) {
-      if (size_ >= batch_size_) TRY(Flush(out));
+      if (size_ >= batch_size_ || !computed_.empty()) TRY(EndRow(out));
       row = cell.row.data();
       keys.Add(cell.row);
       rows = keys.rows();
       size_ += cell.row.size() + columns_.size() * sizeof(int32_t);
     }
     const std::optional<size_t> found = finder_.Find(cell);
-    if (!found) return Unforeseen();
-    Column& column = columns_[*found + 1];
+    if (!found) [[unlikely]] {
+      if (shape_.keys_only) continue;
+      return Unforeseen();
+    }
+    Column& column = columns_[stored_[*found]];
     if (column.rows() + 1 != rows) [[unlikely]] {
       if (column.rows() == rows) {
         return Fail(ErrorCode::kUnsupported, "row {} has more than one value in column {}",
-                    Quoted(cell.row), Quoted(shape_[*found + 1].name))
+                    Quoted(cell.row), Quoted(SpecOf(stored_[*found]).name))
             .Advise("Pass --format cells to see them all.");
       }
       column.PadTo(rows - 1);
@@ -53,7 +71,7 @@ Status RowEncoder::Append(std::span<const Cell> cells, Buffer& out) {
 
 Status RowEncoder::CheckValues(size_t index) const {
   const Column& column = columns_[index];
-  const ValueType type = shape_[index].type;
+  const ValueType type = specs()[index].type;
   if (type == ValueType::kUndeclared || type == ValueType::kBinary) return {};
   if (type == ValueType::kString && IsAsciiText(column.bytes())) return {};
   const size_t width = WidthOf(type);
@@ -61,8 +79,9 @@ Status RowEncoder::CheckValues(size_t index) const {
     if ((width > 0 && column[row].size() == width) || !column.Has(row)) continue;
     if (const Status fits = CheckValue(type, column[row]); !fits) {
       return Failure(fits.error())
-          .At("row {}, column {}", Quoted(columns_[0][row]), Quoted(shape_[index].name))
-          .Advise("Give the column another --type, or none.");
+          .At("row {}, column {}", Quoted(columns_[0][row]), Quoted(specs()[index].name))
+          .Advise("{}", specs()[index].expression ? "Put the expression in CAST(... AS BINARY)."
+                                                  : "Give the column another --type, or none.");
     }
   }
   return {};
@@ -71,11 +90,12 @@ Status RowEncoder::CheckValues(size_t index) const {
 Status RowEncoder::Flush(Buffer& out) {
   const size_t rows = columns_[0].rows();
   if (rows == 0) return {};
-  for (size_t i = 0; i < columns_.size(); ++i) {
+  TRY(computed_.Extend(columns_));
+  for (size_t i = 0; i < specs().size(); ++i) {
     columns_[i].PadTo(rows);
     TRY(CheckValues(i));
   }
-  TRY(Encode(columns_, out));
+  TRY(Encode(std::span(columns_).first(specs().size()), out));
   LimitCapacity(columns_, batch_size_);
   for (Column& column : columns_) column.Clear();
   size_ = 0;

@@ -5,6 +5,7 @@
 
 #include "output/column.h"
 #include "output/column_finder.h"
+#include "output/computed_columns.h"
 #include "output/format.h"
 
 namespace hbulk::output {
@@ -24,17 +25,21 @@ class RowEncoder : public Encoder {
   Status Flush(Buffer& out) final;
 
  protected:
-  // Takes one column for each of the shape's. They have the same number of rows, and at least one.
+  // Takes one column for each of specs(). They have the same number of rows, and at least one.
   virtual Status Encode(std::span<Column> columns, Buffer& out) = 0;
 
-  const RowShape& shape() const { return shape_; }
+  std::span<const ColumnSpec> specs() const { return shape_.columns; }
 
  private:
+  const ColumnSpec& SpecOf(size_t index) const;
+  Status EndRow(Buffer& out);
   Status CheckValues(size_t index) const;
 
   const RowShape& shape_;
   size_t batch_size_;
   ColumnFinder finder_;
+  std::vector<size_t> stored_;  // The column for each of the finder's numbers.
+  ComputedColumns computed_;
   std::vector<Column> columns_;
   size_t size_ = 0;
 };

@@ -23,8 +23,8 @@ class TextEncoder final : public RowEncoder {
       : RowEncoder(shape, kBatchSize),
         json_(IsJson(style)),
         writer_(style),
-        escaped_(shape.size()) {
-    for (const ColumnSpec& spec : shape) {
+        escaped_(shape.columns.size()) {
+    for (const ColumnSpec& spec : shape.columns) {
       Buffer lead(!fields_.empty() ? "," : json_ ? "{" : "");
       if (json_) {
         AppendName(lead, spec, style);
@@ -51,7 +51,7 @@ class TextEncoder final : public RowEncoder {
   };
 
   void Prepare(const Column& column, size_t index) {
-    const ValueType type = shape()[index].type;
+    const ValueType type = specs()[index].type;
     const bool plain = writer_.IsPlain(column, type);
     Field& field = fields_[index];
     field.text = plain ? &column : &escaped_[index];
@@ -116,9 +116,9 @@ class Text final : public Format {
   Result<std::unique_ptr<FileAssembler>> BeginFile(ByteSink file) const override {
     if (IsJson(style_)) return BeginTextFile(std::move(file));
     Buffer header;
-    for (const ColumnSpec& spec : shape_) {
+    for (const ColumnSpec& spec : shape_.columns) {
       AppendName(header, spec, style_);
-      header.AppendBig(&spec == &shape_.back() ? '\n' : ',');
+      header.AppendBig(&spec == &shape_.columns.back() ? '\n' : ',');
     }
     return BeginTextFile(std::move(file), header.view());
   }

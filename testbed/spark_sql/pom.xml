@@ -1,0 +1,1 @@
+../../bench/spark/pom.xml
