@@ -22,7 +22,8 @@ struct Survey {
   std::map<std::pair<std::string, std::string>, Column> columns;
 };
 
-// Looks at values only with `check_text`. Fails if there are more than kMaxColumns columns.
-Result<Survey> SurveyColumns(ScanPass& pass, bool check_text, bool keys_only);
+// Looks at values only with `check_text`, and finds no columns with `keys_only`. Fails if there are
+// more than kMaxColumns columns.
+Result<Survey> SurveyColumns(ScanPass& pass, bool check_text, bool keys_only = false);
 
 }  // namespace hbulk
