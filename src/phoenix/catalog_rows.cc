@@ -35,7 +35,10 @@ Column ParseColumn(const CatalogRow& row, bool in_index) {
   column.row_timestamp = row.Flag("IS_ROW_TIMESTAMP");
   column.default_sql = row.Text("COLUMN_DEF");
   if (!column.default_sql.empty() && !in_index) {
-    column.default_value = EvaluateConstant(column.default_sql, column.type);
+    // Only a key's DEFAULT is stored, and so cut to its scale.
+    Type type = column.type;
+    if (!column.InKey()) type.scale.reset();
+    column.default_value = EvaluateConstant(column.default_sql, type);
   }
   return column;
 }

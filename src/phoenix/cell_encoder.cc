@@ -84,7 +84,8 @@ void CellEncoder::EncodeSingleCell(const Row& row, SingleCell& cell) {
     // Phoenix's own index rows have NULL even for an absent column with a DEFAULT, and so give
     // another answer than the table. Ours do not.
     const bool null_is_stored = source.on_null == Action::kPut;
-    const bool present = !value.empty() || (null_is_stored ? row.Has(source.column) : absent_is_null_);
+    const bool present =
+        !value.empty() || (null_is_stored ? row.Has(source.column) : absent_is_null_);
     offsets_.resize(source.place, -offset);
     offsets_.push_back(present ? offset : -offset);
     cell.value.Append(value);

@@ -108,7 +108,8 @@ void AddFamilySettings(const Table& table, const TableDescriptor& descriptor, Wo
   }
 }
 
-std::string CreateTable(const Table& table, const TableDescriptor& descriptor, bool has_views) {
+std::string CreateTable(const Table& table, const TableDescriptor& descriptor,
+                        bool views_add_columns) {
   Words options;
   if (table.salt_buckets > 0) options.push_back(fmt::format("SALT_BUCKETS={}", table.salt_buckets));
   if (table.multi_tenant) options.emplace_back("MULTI_TENANT=true");
@@ -120,11 +121,11 @@ std::string CreateTable(const Table& table, const TableDescriptor& descriptor, b
   AddStorage(table, options);
   AddFamilySettings(table, descriptor, options);
   // Views draw on the table's counters, and will again.
-  const bool pinned = table.qualifier_bytes != 0 && !HasFreshQualifiers(table, !has_views);
+  const bool pinned = table.qualifier_bytes != 0 && !HasFreshQualifiers(table, !views_add_columns);
   const std::string statement = WithOptions(
       fmt::format("CREATE TABLE {} {}", Name(table.id), Block(Definitions(table, pinned))),
       options);
-  if (!pinned || has_views) return statement;
+  if (!pinned || views_add_columns) return statement;
   Words counters;
   for (const auto& [family, next] : table.next_qualifiers)
     counters.push_back(fmt::format("{}={}", Literal(family), next));
@@ -163,6 +164,14 @@ std::string IndexedName(const Column& column) {
   return Name(column.name.substr(0, colon), name);
 }
 
+// Phoenix 5.2 cannot make a partial index if its table's name is in quotes.
+std::string IndexedTable(const Table& index) {
+  const std::string bare = index.parent->ToString();
+  const bool plain =
+      bare.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.") == std::string::npos;
+  return plain && !index.where.empty() ? bare : Name(*index.parent);
+}
+
 // Lists the whole key. Phoenix would add the same columns at its end.
 std::string CreateIndex(const Table& index, const Table* data) {
   Words key;
@@ -177,7 +186,7 @@ std::string CreateIndex(const Table& index, const Table* data) {
   const char* const kinds[] = {"", "", "LOCAL ", "UNCOVERED "};
   std::string statement =
       fmt::format("CREATE {}INDEX {} ON {} ({})", kinds[static_cast<int>(index.index_kind)],
-                  Name(index.id.name), Name(*index.parent), fmt::join(key, ", "));
+                  Name(index.id.name), IndexedTable(index), fmt::join(key, ", "));
   if (!covered.empty()) statement += fmt::format(" INCLUDE ({})", fmt::join(covered, ", "));
   if (!index.where.empty()) statement += " WHERE " + index.where;
   Words options;
@@ -205,6 +214,11 @@ void AddDependents(const Table& table, Words& statements) {
   }
 }
 
+bool AddsColumns(const Table& view) {
+  return std::ranges::any_of(
+      view.columns, [](const Column& column) { return !column.inherited && !column.InKey(); });
+}
+
 // Phoenix has no escape for a double quote in a name.
 bool CanBeNamed(std::string_view name) {
   return !name.empty() && !name.contains('"') && Printable(name) == name;
@@ -215,9 +229,10 @@ bool CanBeNamed(std::string_view name) {
 Words CreateStatements(const Table& table, const TableDescriptor& descriptor,
                        std::span<const Table> views) {
   if (table.kind == TableKind::kIndex) return {CreateIndex(table, nullptr)};
-  Words statements = {table.kind == TableKind::kView
-                          ? CreateView(table, "")
-                          : CreateTable(table, descriptor, !views.empty())};
+  Words statements = {
+      table.kind == TableKind::kView
+          ? CreateView(table, "")
+          : CreateTable(table, descriptor, std::ranges::any_of(views, AddsColumns))};
   AddDependents(table, statements);
   std::map<TableId, std::string_view> conditions = {{table.id, table.where}};
   for (const Table& view : views) {

@@ -1,4 +1,4 @@
-// The statements that would make a table again. Each has all names in quotes, and no semicolon.
+// The statements that would make a table again. Names are quoted, and there is no semicolon.
 #pragma once
 
 #include <span>

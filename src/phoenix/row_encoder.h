@@ -24,7 +24,7 @@ class RowEncoder {
   PaddedView key() const { return key_.view(); }
   std::span<const StoredCell> cells() const {
     return cells_.cells();
-  }                                                 // One for each of columns().
+  }  // One for each of columns().
   int64_t timestamp() const { return timestamp_; }  // `now`, or the ROW_TIMESTAMP.
 
  private:
