@@ -2,10 +2,13 @@
 
 import itertools
 import json
+import re
 import resource
 import shutil
 
 import pytest
+
+from tests.test_import_budget import MEMORY_MB, run_within_budget
 
 CODECS = ["NONE", "GZ", "SNAPPY", "LZ4", "ZSTD"]
 ENCODINGS = ["NONE", "PREFIX", "DIFF", "FAST_DIFF", "ROW_INDEX_V1"]
@@ -141,3 +144,26 @@ def test_merges_more_files_than_it_may_open(hbulk, tmp_path):
     places = [line.split("\t")[:2] for line in scan(hbulk, "./out", preexec_fn=few_files)]
     assert places == [[key, family] for key in keys for family in "ab"]
     assert len(scan(hbulk, "./out", "--limit", 3)) == 6
+
+
+@pytest.mark.parametrize(
+    ("files", "block_size", "fit"), [(250, "1K", True), (20, "1M", True), (100, "1M", False)]
+)
+def test_overlapping_files_fit_the_budgets_or_are_refused(hbulk, tmp_path, files, block_size, fit):
+    rows = 30_000 if block_size == "1M" else 300
+    text = "".join(f"{n:06},{n:060}\n" for n in range(rows))
+    layout = ["--block-size", block_size, "--compression", "zstd"]
+    hbulk("import", "-", "--to", "./one", "--columns", "HBASE_ROW_KEY,f:q", *layout, input=text)
+    [file] = tmp_path.glob("one/f/*")
+    (tmp_path / "many").mkdir()
+    for n in range(files):
+        (tmp_path / f"many/{n}").hardlink_to(file)
+
+    command = ["scan", "./many", "--threads", 2]
+    result = run_within_budget(hbulk, *command, exit_code=int(not fit), open_files=40)
+    if fit:
+        assert result.stdout.splitlines() == hbulk("scan", "./one").stdout.splitlines()
+        return
+    assert f"{files} files that overlap" in result.stderr
+    times = int(re.search(r"Give --memory (\d+) times", result.stderr)[1])
+    assert hbulk("count", "./many", "--memory", f"{times * MEMORY_MB}M").stdout == f"{rows}\n"

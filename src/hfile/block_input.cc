@@ -55,14 +55,13 @@ Result<Block> BlockInput::Read(uint64_t offset) {
 }
 
 Result<Block> BlockInput::Read(BlockHandle handle, BlockType type) {
-  TRY(Bytes(handle.offset, handle.size));
-  const Block block = TRY(Read(handle.offset));
-  if (block.header.type != type || block.handle != handle) {
+  // Before the header's sizes decide how much is read. If it is damaged, Read says so.
+  const Result<BlockHeader> header = BlockHeader::Parse(TRY(Bytes(handle.offset, handle.size)));
+  if (header && (header->type != type || header->size != handle.size)) {
     return source_->Corrupt(handle.offset, "the index expects {} of {} bytes, and finds {} of {}",
-                            MagicOf(type), handle.size, MagicOf(block.header.type),
-                            block.handle.size);
+                            MagicOf(type), handle.size, MagicOf(header->type), header->size);
   }
-  return block;
+  return Read(handle.offset);
 }
 
 }  // namespace hbulk::hfile

@@ -17,6 +17,12 @@ constexpr size_t kBatchArenaSize = 16 * kKiB;
 constexpr size_t kMaxTagsSize = UINT16_MAX;
 constexpr size_t kRowSizeSize = sizeof(uint16_t);
 
+// Every byte of a key comes from its own byte of the block, so no key is larger than that. There is
+// room for the key that we keep, a full batch, and the cell that ends it.
+size_t ArenaSize(const CellFormat& format, size_t block_size) {
+  return 2 * block_size + kBatchArenaSize + (format.compressed_tags ? kMaxTagsSize : 0);
+}
+
 // Only for parts of a block or of the arena.
 PaddedView Padded(std::string_view bytes) { return {bytes.data(), bytes.size()}; }
 
@@ -210,6 +216,11 @@ struct Cursor {
 
 CellDecoder::CellDecoder(const CellFormat& format) : format_(format), cells_(kBatchCells) {}
 
+size_t CellDecoder::Footprint(const CellFormat& format, size_t block_size) {
+  return sizeof(CellDecoder) + kBatchCells * sizeof(Cell) +
+         (IsDelta(format.encoding) ? 2 * ArenaSize(format, block_size) : 0);
+}
+
 bool CellDecoder::Start(PaddedView raw) {
   Stop();
   last_ = {};
@@ -239,10 +250,8 @@ std::span<Cell> CellDecoder::Decode() {
   Cursor cursor{.in = ByteReader(rest_), .cell = last_, .first = first_, .arena = nullptr};
   const char* arena_limit = nullptr;
   if constexpr (IsDelta(Encoding)) {
-    // Every byte of a key comes from its own byte of the block, so no key is larger than that.
-    // There is room for the key that we keep, a full batch, and the cell that ends it.
     arena_.swap(last_arena_);
-    cursor.arena = arena_.Room(2 * block_size_ + kBatchArenaSize + kMaxTagsSize);
+    cursor.arena = arena_.Room(ArenaSize(format_, block_size_));
     cursor.KeepKey<Encoding>();
     arena_limit = cursor.arena + kBatchArenaSize;
   }

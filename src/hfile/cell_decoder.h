@@ -25,6 +25,9 @@ class CellDecoder {
  public:
   explicit CellDecoder(const CellFormat& format = {});
 
+  // The most that a decoder allocates for a block of that size.
+  static size_t Footprint(const CellFormat& format, size_t block_size);
+
   // For the blocks started from now on.
   void set_format(const CellFormat& format) { format_ = format; }
 

@@ -83,10 +83,7 @@ TEST(HFileCorruption, GarbageUnderGoodChecksumsNeverCrashesOrShortensAScan) {
         ExpectCleanFailure(found);
       }
       if (const Status checked = file.Check(); !checked) ExpectCleanFailure(checked);
-      if (const Result<Reader> reader = file.Open()) {
-        Scanner scanner(*reader);
-        if (scanner.Seek(cells[5].row, cells[15].row)) std::ignore = Drain(scanner);
-      }
+      if (const Result<Reader> reader = file.Open()) std::ignore = ReadRow(*reader, cells[5].row);
     }
   });
 }
@@ -111,15 +108,15 @@ TEST(HFileCorruption, DecodersStayInsideRandomBlocks) {
   });
 }
 
-TEST(HFileCorruption, ATrailerThatEndsTheDataEarlyFailsEvenAfterASeek) {
+TEST(HFileCorruption, ATrailerThatEndsTheDataEarlyFailsEvenWithAMatchingCount) {
   MemoryFile file = MemoryFile::Of(SmallBlocks(), EvenRows(100));
   const uint64_t offset = file.Blocks(BlockType::kData)[5].offset;
   file.EditTrailer([&](Trailer& trailer) { trailer.set_last_data_block_offset(offset); });
   EXPECT_THAT(ErrorText(ReadAll(file)), HasSubstr("the trailer counts 100 cells"));
-  const Reader reader = Must(file.Open());
-  Scanner scanner(reader);
-  Must(scanner.Seek("row00010"));
-  EXPECT_THAT(ErrorText(Drain(scanner)), HasSubstr("does not end with hfile.LASTKEY"));
+  const std::string lost(CellKey::Parse(Must(file.Open()).root().entries()[6].key)->row);
+  const auto kept = [&](const OwnedCell& cell) { return cell.row < lost; };
+  file.EditTrailer([&](Trailer& t) { t.set_cells(std::ranges::count_if(EvenRows(100), kept)); });
+  EXPECT_THAT(ErrorText(ReadAll(file)), HasSubstr("does not end with hfile.LASTKEY"));
 }
 
 }  // namespace

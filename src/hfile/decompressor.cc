@@ -5,7 +5,9 @@
 #include <lz4.h>
 #include <zstd.h>
 
+#include <memory>
 #include <new>
+#include <span>
 
 #include "base/byte_reader.h"
 #include "hfile/lzo.h"
@@ -35,30 +37,17 @@ size_t MaxExpansion(Compression compression) {
   }
 }
 
-template <typename Pointer>
-auto* MadeOnce(Pointer& state, auto make) {
-  if (!state) state.reset(make());
+// One for each thread, as a scan may have a Decompressor for each of thousands of files.
+template <auto Make, auto Free>
+auto* CodecState() {
+  thread_local const std::unique_ptr<std::remove_pointer_t<decltype(Make())>, decltype(Free)> state(
+      Make(), Free);
   if (!state) throw std::bad_alloc();
   return state.get();
 }
 
-}  // namespace
-
-bool CanDecompress(Compression compression) { return MaxExpansion(compression) != 0; }
-
-ZstdLayout SniffZstdLayout(std::string_view stored) {
-  return stored.starts_with("\x28\xB5\x2F\xFD") ? ZstdLayout::kBareFrames
-                                                : ZstdLayout::kBlockStream;
-}
-
-void Decompressor::Free::operator()(libdeflate_decompressor* state) const {
-  libdeflate_free_decompressor(state);
-}
-
-void Decompressor::Free::operator()(ZSTD_DCtx_s* state) const { ZSTD_freeDCtx(state); }
-
-std::optional<size_t> Decompressor::Chunk(Compression compression, PaddedView chunk,
-                                          std::span<char> out) {
+// Returns how much of `out`, which is padded too, it filled.
+std::optional<size_t> Chunk(Compression compression, PaddedView chunk, std::span<char> out) {
   if (compression == Compression::kSnappy) return DecompressSnappy(chunk, out);
   if (compression == Compression::kLzo) return DecompressLzo(chunk, out);
   size_t size = 0;
@@ -69,7 +58,7 @@ std::optional<size_t> Decompressor::Chunk(Compression compression, PaddedView ch
     size = count;
     ok = count >= 0;
   } else if (compression == Compression::kZstd) {
-    size = ZSTD_decompressDCtx(MadeOnce(zstd_, ZSTD_createDCtx), out.data(), out.size(),
+    size = ZSTD_decompressDCtx(CodecState<ZSTD_createDCtx, ZSTD_freeDCtx>(), out.data(), out.size(),
                                chunk.data(), chunk.size());
     ok = ZSTD_isError(size) == 0;
   } else if (compression == Compression::kBzip2) {
@@ -79,16 +68,16 @@ std::optional<size_t> Decompressor::Chunk(Compression compression, PaddedView ch
                                     /*verbosity=*/0) == BZ_OK;
     size = count;
   } else {
-    ok = libdeflate_gzip_decompress(MadeOnce(gzip_, libdeflate_alloc_decompressor), chunk.data(),
-                                    chunk.size(), out.data(), out.size(),
-                                    &size) == LIBDEFLATE_SUCCESS;
+    ok = libdeflate_gzip_decompress(
+             CodecState<libdeflate_alloc_decompressor, libdeflate_free_decompressor>(),
+             chunk.data(), chunk.size(), out.data(), out.size(), &size) == LIBDEFLATE_SUCCESS;
   }
   return ok ? std::optional(size) : std::nullopt;
 }
 
 // Groups of: u32 raw size, then chunks of u32 size | bytes until that much has come out.
 // Hadoop may end with an empty group.
-bool Decompressor::BlockStream(Compression compression, PaddedView stored, std::span<char> out) {
+bool BlockStream(Compression compression, PaddedView stored, std::span<char> out) {
   ByteReader in(stored);
   while (!in.rest().empty()) {
     size_t left = in.Big<uint32_t>();
@@ -103,6 +92,15 @@ bool Decompressor::BlockStream(Compression compression, PaddedView stored, std::
     }
   }
   return in.ok() && out.empty();
+}
+
+}  // namespace
+
+bool CanDecompress(Compression compression) { return MaxExpansion(compression) != 0; }
+
+ZstdLayout SniffZstdLayout(std::string_view stored) {
+  return stored.starts_with("\x28\xB5\x2F\xFD") ? ZstdLayout::kBareFrames
+                                                : ZstdLayout::kBlockStream;
 }
 
 std::optional<PaddedView> Decompressor::Decompress(Compression compression, PaddedView stored,

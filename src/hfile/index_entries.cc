@@ -7,8 +7,7 @@
 namespace hbulk::hfile {
 namespace {
 
-// HBase's defaults. The minimum makes each level smaller than the last, however long the keys.
-constexpr size_t kIndexBlockSize = 128 * kKiB;
+// HBase's default. It makes each level smaller than the last, however long the keys.
 constexpr size_t kMinIndexEntries = 16;
 
 constexpr size_t kHandleSize = sizeof(uint64_t) + sizeof(uint32_t);

@@ -21,6 +21,8 @@
 
 namespace hbulk::hfile {
 
+inline constexpr size_t kIndexBlockSize = 128 * kKiB;  // HBase's default.
+
 // The entries of one index block.
 class IndexEntries {
  public:
@@ -31,6 +33,9 @@ class IndexEntries {
   void Add(std::string_view key, BlockHandle block);
   void AppendAsRoot(Buffer& out) const;
   void AppendAsNonRoot(Buffer& out) const;
+
+  // About how much memory the entries take.
+  size_t Footprint() const { return bytes_ + entries_.capacity() * sizeof(Entry); }
 
   // Whether it is time to start another block.
   bool full() const;

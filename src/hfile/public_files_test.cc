@@ -61,8 +61,7 @@ TEST_F(PublicFiles, HudiFilesHoldTheirStatedRows) {
     SCOPED_TRACE(facts.name);
     const Reader reader = Hudi(facts.name);
     EXPECT_EQ(reader.trailer().index_levels(), facts.levels);
-    Scanner scanner(reader);
-    const OwnedCells cells = Must(Drain(scanner));
+    const OwnedCells cells = Must(Drain(Scanner(reader)));
     ASSERT_EQ(cells.size(), facts.rows);
     for (size_t i = 0; i < cells.size(); i += 97) {
       const OwnedCell expected{
@@ -72,8 +71,7 @@ TEST_F(PublicFiles, HudiFilesHoldTheirStatedRows) {
           .timestamp = kLatestTimestamp,
           .value = fmt::format("hudi-value-{:09}", i)};
       ASSERT_EQ(cells[i], expected);
-      Must(scanner.Seek(expected.row));
-      ASSERT_EQ(OwnedCell::Of(Must(scanner.Next()).front()), expected);
+      ASSERT_EQ(Must(ReadRow(reader, expected.row)), OwnedCells{expected});
     }
   }
 }
@@ -81,10 +79,8 @@ TEST_F(PublicFiles, HudiFilesHoldTheirStatedRows) {
 TEST_F(PublicFiles, ASeekLandsOnTheFirstOfEqualKeys) {
   const Reader reader = Hudi("2_4_9_16KB_GZ_200_20_non_unique");
   EXPECT_EQ(reader.cells(), 4200);
-  Scanner scanner(reader);
   for (int i = 0; i < 200; ++i) {
-    Must(scanner.Seek(fmt::format("hudi-key-{:09}", i), fmt::format("hudi-key-{:09}", i + 1)));
-    const OwnedCells cells = Must(Drain(scanner));
+    const OwnedCells cells = Must(ReadRow(reader, fmt::format("hudi-key-{:09}", i)));
     ASSERT_EQ(cells.size(), 21);
     EXPECT_EQ(cells.front().value, fmt::format("hudi-value-{:09}", i));
     EXPECT_EQ(cells.back().value, cells.front().value + "_19");

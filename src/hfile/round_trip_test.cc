@@ -10,15 +10,6 @@ void ExpectHolds(MemoryFile& file, const OwnedCells& cells) {
   EXPECT_EQ(ErrorText(file.Check()), "no error");
 }
 
-void ExpectRange(Scanner& scanner, OwnedCells cells, std::string_view start,
-                 std::string_view stop) {
-  std::erase_if(cells, [&](const OwnedCell& cell) {
-    return cell.row < start || (!stop.empty() && cell.row >= stop);
-  });
-  Must(scanner.Seek(start, stop));
-  EXPECT_EQ(Must(Drain(scanner)), cells) << Quoted(start) << " to " << Quoted(stop);
-}
-
 TEST(HFileRoundTrip, EveryLayoutReturnsTheCellsOfSeveralEncoders) {
   ForEachSeed(300, [](Random& random) {
     const Layout layout = RandomLayout(random);
@@ -47,19 +38,20 @@ TEST(HFileRoundTrip, EveryLayoutReturnsTheCellsOfSeveralEncoders) {
   });
 }
 
-TEST(HFileRoundTrip, SeekReturnsExactlyTheRowsInRange) {
+TEST(HFileRoundTrip, TheIndexLeadsToAllCellsOfARow) {
   ForEachSeed(60, [](Random& random) {
     const Layout layout = RandomLayout(random);
     const OwnedCells cells = RandomCells(random, layout, 150);
     MemoryFile file = MemoryFile::Of(layout, cells);
     const Reader reader = Must(file.Open(random.Pick({0, 100, 5000})));
-    Scanner scanner(reader);
-    const auto bound = [&] {
-      const std::string& row = cells[random.Between(0, cells.size() - 1)].row;
-      return random.Pick<std::string>(
-          {row, row, row + '\0', row.substr(0, 1), "", "\xFF\xFF\xFF\xFF"});
-    };
-    for (int i = 0; i < 8; ++i) ExpectRange(scanner, cells, bound(), bound());
+    for (int i = 0; i < 8; ++i) {
+      const std::string& near = cells[random.Between(0, cells.size() - 1)].row;
+      const auto row = random.Pick<std::string>(
+          {near, near, near + '\0', near.substr(0, 1), "", "\xFF\xFF\xFF\xFF"});
+      OwnedCells expected = cells;
+      std::erase_if(expected, [&](const OwnedCell& cell) { return cell.row != row; });
+      EXPECT_EQ(Must(ReadRow(reader, row)), expected) << Quoted(row);
+    }
   });
 }
 
@@ -70,11 +62,8 @@ TEST(HFileRoundTrip, DeepIndexesLeadToEveryRow) {
     ExpectHolds(file, cells);
     const Reader reader = Must(file.Open());
     EXPECT_EQ(reader.trailer().index_levels(), levels);
-    Scanner scanner(reader);
-    for (const OwnedCell& cell : cells) {
-      Must(scanner.Seek(cell.row, cell.row + '\0'));
-      EXPECT_EQ(Must(Drain(scanner)), OwnedCells{cell});
-    }
+    for (const OwnedCell& cell : cells)
+      EXPECT_EQ(Must(ReadRow(reader, cell.row)), OwnedCells{cell});
   }
 }
 
@@ -179,13 +168,6 @@ TEST(HFileReader, OpensInTwoReadsAndScansInLargeOnes) {
   Must(Drain(Scanner(reader)));
   EXPECT_LE(file.reads, file.bytes.size() / (100 * kKiB) + 1);
   EXPECT_LT(file.bytes_read, file.bytes.size());
-
-  file.reads = file.bytes_read = 0;
-  Scanner scanner(reader);
-  Must(scanner.Seek("row10000", "row10200"));
-  EXPECT_EQ(Must(Drain(scanner)).size(), 100);
-  EXPECT_EQ(file.reads, 1);
-  EXPECT_LT(file.bytes_read, file.bytes.size() / 50);
 }
 
 TEST(HFileReader, ReadsVersionTwoFromMinorThree) {

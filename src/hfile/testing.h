@@ -13,6 +13,7 @@
 #include "base/escape.h"
 #include "base/testing.h"
 #include "hfile/check.h"
+#include "hfile/index_cursor.h"
 #include "hfile/scanner.h"
 #include "hfile/writer.h"
 
@@ -216,6 +217,24 @@ Result<OwnedCells> Drain(Cells&& source) {
     const std::span<const Cell> cells = TRY(source.Next());
     if (cells.empty()) return all;
     for (const Cell& cell : cells) all.push_back(OwnedCell::Of(cell));
+  }
+}
+
+// The cells of `row`, from just the blocks that the index names for it.
+inline Result<OwnedCells> ReadRow(const Reader& reader, std::string_view row) {
+  IndexCursor index(reader);
+  BlockInput input(reader.source(), 0);
+  CellDecoder decoder;
+  OwnedCells found;
+  for (TRY(index.Seek({.row = row}));; TRY(index.Next())) {
+    const BlockType type = DataBlockType(reader.cell_format().encoding);
+    TRY(reader.StartDecoding(TRY(input.Read(index.block(), type)), decoder));
+    while (!decoder.done()) {
+      for (const Cell& cell : decoder.Next()) {
+        if (cell.row == row) found.push_back(OwnedCell::Of(cell));
+      }
+    }
+    if (!index.next_key() || index.next_key()->row > row) return found;
   }
 }
 

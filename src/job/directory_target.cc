@@ -1,9 +1,6 @@
 #include "job/directory_target.h"
 
 #include <set>
-#include <tuple>
-
-#include "base/escape.h"
 
 namespace hbulk {
 namespace {
@@ -23,8 +20,9 @@ Status DirectoryTarget::Open(bool overwrite) {
     return Fail(ErrorCode::kIo, "{} is not a directory", directory_.Url())
         .Advise("Pass --to a new or empty directory.");
   }
-  made_directory_ = !status;
-  if (status) {
+  if (!status) {
+    TRY(made_.Note(directory_));
+  } else {
     const std::optional<Manifest> earlier = TRY(ReadManifest(directory_));
     if (earlier && !overwrite) {
       return Fail(ErrorCode::kIo, "{} already holds HFiles", directory_.Url())
@@ -34,10 +32,8 @@ Status DirectoryTarget::Open(bool overwrite) {
       const std::string name(BaseName(entry.path));
       if (name.starts_with(kBuildingPrefix) || (earlier && FamiliesIn(*earlier).contains(name))) {
         replaced_.push_back(entry.path);
-      } else if (!earlier && !name.starts_with('.') && name != "lost+found") {
-        return Fail(ErrorCode::kIo, "{} holds {}, which hbulk did not write", directory_.Url(),
-                    Quoted(name))
-            .Advise("Pass --to a new or empty directory.");
+      } else if (!earlier) {
+        TRY(RefuseForeignEntry(directory_, name, "hbulk"));
       }
     }
     replaced_.push_back((directory_ / kManifestName).path);
@@ -57,15 +53,8 @@ Status DirectoryTarget::Commit(const Manifest& manifest) {
   for (const std::string& path : replaced_) TRY(fs.Remove(path));
   TRY(move_into_place(kManifestName));
   for (const std::string& family : FamiliesIn(manifest)) TRY(move_into_place(family));
-  made_directory_ = false;
+  made_.Keep();
   return {};
-}
-
-DirectoryTarget::~DirectoryTarget() {
-  building_.reset();
-  if (!made_directory_) return;
-  const auto entries = directory_.fs->List(directory_.path);
-  if (entries && entries->empty()) std::ignore = directory_.fs->Remove(directory_.path);
 }
 
 }  // namespace hbulk

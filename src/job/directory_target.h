@@ -4,6 +4,7 @@
 
 #include "fs/scoped_directory.h"
 #include "job/manifest.h"
+#include "job/target_folder.h"
 
 namespace hbulk {
 
@@ -13,7 +14,6 @@ class DirectoryTarget {
  public:
   explicit DirectoryTarget(Location directory) : directory_(std::move(directory)) {}
   DirectoryTarget(const DirectoryTarget&) = delete;
-  ~DirectoryTarget();
 
   // The directory must be missing or empty or, with `overwrite`, hold an earlier job's output.
   Status Open(bool overwrite);
@@ -25,8 +25,8 @@ class DirectoryTarget {
 
  private:
   Location directory_;
-  bool made_directory_ = false;
   std::vector<std::string> replaced_;  // Paths to remove on commit.
+  MadeDirectories made_;               // Outlives `building_`, which lies in them.
   std::optional<ScopedDirectory> building_;
 };
 

@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <tuple>
 
-#include "base/escape.h"
 #include "fs/local.h"
 
 namespace hbulk {
@@ -48,11 +46,7 @@ Status ScanTarget::Open(Resolver& resolver) {
   const auto existing = TRY(fs.Stat(location_->path));
   is_directory_ = options_.to.ends_with('/') || (existing && existing->is_directory);
   if (existing) return existing->is_directory ? CheckDirectory() : CheckFile(*existing);
-  for (Location folder = Folder(); folder.path != "/" && !TRY(fs.Stat(folder.path));
-       folder = folder.Parent()) {
-    made_.push_back(folder.path);
-  }
-  return {};
+  return made_.Note(Folder());
 }
 
 Status ScanTarget::CheckFile(const FileStatus& existing) {
@@ -79,10 +73,8 @@ Status ScanTarget::CheckDirectory() {
       replaced_.push_back(entry.path);
     } else if (name.starts_with(kBuildingPrefix)) {
       if (options_.overwrite) replaced_.push_back(entry.path);
-    } else if (!name.starts_with('.') && name != "lost+found") {
-      return Fail(ErrorCode::kIo, "{} holds {}, which hbulk scan did not write", Describe(),
-                  Quoted(name))
-          .Advise("Pass --to a new or empty directory.");
+    } else {
+      TRY(RefuseForeignEntry(*location_, name, "hbulk scan"));
     }
   }
   if (!has_output || options_.overwrite) return {};
@@ -125,16 +117,6 @@ Status ScanTarget::Commit() {
     TRY(fs.Rename(Staged(number).path, (*location_ / name).path));
   }
   return WriteWholeFile(*location_ / kSuccessName, "");
-}
-
-ScanTarget::~ScanTarget() {
-  if (!building_) return;
-  building_.reset();
-  for (const std::string& folder : made_) {
-    const auto entries = location_->fs->List(folder);
-    if (!entries || !entries->empty()) return;
-    std::ignore = location_->fs->Remove(folder);
-  }
 }
 
 }  // namespace hbulk

@@ -9,6 +9,7 @@
 
 #include "fs/scoped_directory.h"
 #include "hbulk/scan.h"
+#include "job/target_folder.h"
 
 namespace hbulk {
 
@@ -20,7 +21,6 @@ class ScanTarget {
   ScanTarget(const ScanOptions& options, std::string_view extension)
       : options_(options), extension_(extension) {}
   ScanTarget(const ScanTarget&) = delete;
-  ~ScanTarget();
 
   // Checks that the output has a place, and changes nothing.
   Status Open(Resolver& resolver);
@@ -53,7 +53,7 @@ class ScanTarget {
   std::optional<Location> location_;
   bool is_directory_ = false;
   std::vector<std::string> replaced_;  // Paths to remove on commit.
-  std::vector<std::string> made_;      // Directories that were missing, innermost first.
+  MadeDirectories made_;               // Outlives `building_`, which lies in them.
   std::optional<ScopedDirectory> building_;
 
   std::mutex mutex_;

@@ -20,7 +20,6 @@ using snapshot::TableFiles;
 
 // Frees the files if we are killed. A read that outlasts it may lose them.
 constexpr int64_t kTemporaryTtlSeconds = int64_t{3} * 24 * 3600;
-constexpr size_t kOpeningThreads = 8;  // They mostly wait for the file system.
 
 // Deletes a snapshot, whether or not it was ever completed.
 class SnapshotDeleter {
@@ -115,7 +114,7 @@ Result<std::unique_ptr<Source>> OpenTable(const SourceOptions& options, Resolver
 
 // Files without cells, and Hudi's, end up in a family without a name.
 Status LearnFamilies(std::vector<ListedHFile>& files, const JobMonitor& monitor) {
-  return ParallelFor(files.size(), kOpeningThreads, [&](size_t i) -> Status {
+  return ParallelFor(files.size(), snapshot::kOpeningThreads, [&](size_t i) -> Status {
     TRY(monitor.CheckCancelled());
     if (!files[i].family.empty()) return {};
     const hfile::Reader reader = TRY(hfile::Reader::Open(files[i].location, files[i].size));

@@ -1,11 +1,29 @@
 #include "snapshot/merger.h"
 
 #include <algorithm>
+#include <functional>
 #include <tuple>
 
 #include "snapshot/open_file.h"
 
 namespace hbulk::snapshot {
+namespace {
+
+// Adds `item` to `items`, which are in order with the first last.
+template <typename T>
+void InsertInOrder(std::vector<T*>& items, T* item, const auto& comes_before_item) {
+  // Most stores have few files, and for few nothing beats insertion.
+  if (constexpr size_t kFew = 16; items.size() > kFew) {
+    items.insert(std::ranges::partition_point(items, std::not_fn(comes_before_item)), item);
+    return;
+  }
+  items.push_back(item);
+  auto place = items.end() - 1;
+  for (; place != items.begin() && comes_before_item(place[-1]); --place) *place = place[-1];
+  *place = item;
+}
+
+}  // namespace
 
 int Merger::Input::CompareRow(const Cell& cell, Input& other) {
   const int order = Compare(cell.row, other.head().row);
@@ -22,28 +40,28 @@ bool Merger::Input::LeadsInRow(Input& other) {
          std::tuple(theirs.timestamp, theirs.type, id(theirs), part);
 }
 
-void Merger::Start(std::span<const FilePart> parts) {
+void Merger::Start(std::span<const FilePart> parts, const ReadingRoom& room) {
+  room_ = room;
   queue_.clear();
   lent_.clear();
   inputs_.resize(parts.size());
   for (size_t i = 0; i < parts.size(); ++i) {
     inputs_[i].part = i;
-    inputs_[i].reader.Start(parts[i], ranges_, table_.families[parts[i].file->family].name,
-                            memory_ / parts.size());
+    inputs_[i].reader.Start(parts[i], ranges_, table_.families[parts[i].file->family].name, room_);
     lent_.push_back(&inputs_[i]);
   }
+}
+
+void Merger::Shrink() {
+  Start({}, {});
+  shared_row_ = std::vector<Cell>();
 }
 
 Status Merger::Enqueue(Input& input) {
   if (input.cells().empty()) TRY(input.reader.Next());
   if (input.cells().empty()) return {};
-  // Stores have few files, and for few nothing beats insertion.
-  queue_.push_back(&input);
-  auto place = queue_.end() - 1;
-  for (; place != queue_.begin() && input.CompareRow(input.head(), *place[-1]) > 0; --place) {
-    *place = place[-1];
-  }
-  *place = &input;
+  InsertInOrder(queue_, &input,
+                [&](Input* other) { return input.CompareRow(input.head(), *other) > 0; });
   return {};
 }
 
@@ -62,16 +80,20 @@ std::span<Cell> Merger::TakeLeadingRows() {
 std::span<Cell> Merger::TakeSharedRow() {
   const PaddedView row = lent_.front()->head().row;
   shared_row_.clear();
-  for (in_row_ = lent_; !in_row_.empty();) {
-    const auto first =
-        std::ranges::min_element(in_row_, [](Input* a, Input* b) { return a->LeadsInRow(*b); });
-    Input& input = **first;
+  const auto line_up = [this](Input* input) {
+    InsertInOrder(in_row_, input, [&](Input* other) { return other->LeadsInRow(*input); });
+  };
+  in_row_.clear();
+  std::ranges::for_each(lent_, line_up);
+  while (!in_row_.empty()) {
+    Input& input = *in_row_.back();
+    in_row_.pop_back();
     const Cell& cell = input.head();
     shared_row_.emplace_back(cell).row = row;
     input.cells() = input.cells().subspan(1);
     // Its next batch may go on with the row, and will overwrite this one.
     if (input.cells().empty()) break;
-    if (input.head().row.data() != cell.row.data()) in_row_.erase(first);
+    if (input.head().row.data() == cell.row.data()) line_up(&input);
   }
   return shared_row_;
 }

@@ -15,12 +15,15 @@ namespace hbulk::snapshot {
 // copies cells only where files of one family share a row. Not thread-safe.
 class Merger {
  public:
-  // `table` and `ranges` must outlive this object. Its files' reads share `memory`.
-  Merger(const TableDescriptor& table, std::span<const RowRange> ranges, uint64_t memory)
-      : table_(table), ranges_(ranges), memory_(memory) {}
+  // `table` and `ranges` must outlive this object.
+  Merger(const TableDescriptor& table, std::span<const RowRange> ranges)
+      : table_(table), ranges_(ranges) {}
 
   // `parts` must last until the next Start.
-  void Start(std::span<const FilePart> parts);
+  void Start(std::span<const FilePart> parts, const ReadingRoom& room);
+
+  // Frees the buffers that the next Start would reuse.
+  void Shrink();
 
   // Sets `run` to the next, which is valid until the next call; to one with no cells at the end.
   Status Next(Run& run);
@@ -50,11 +53,11 @@ class Merger {
 
   const TableDescriptor& table_;
   const std::span<const RowRange> ranges_;
-  const uint64_t memory_;
+  ReadingRoom room_;
   std::deque<Input> inputs_;
   std::vector<Input*> queue_;   // Sorted by row and family, with the lowest last.
   std::vector<Input*> lent_;    // Those that gave the last run, and are not in the queue.
-  std::vector<Input*> in_row_;  // Those of them that have more of a shared row.
+  std::vector<Input*> in_row_;  // Those of them that have more of a shared row; the leader last.
   std::vector<Cell> shared_row_;
 };
 

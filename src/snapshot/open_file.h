@@ -28,9 +28,15 @@ struct OpenFile {
   Rank rank;
   std::optional<uint64_t> sequence_id;  // A bulk load's, which replaces those of the cells.
   RowRange half;                        // The rows that count; all, unless it is half a file.
+  double expansion = 1;                 // From stored to raw bytes, on average.
 
   // From the first to the last of the file's rows that count. Needs reader.cells() > 0.
   RowRange Rows() const;
+
+  // Estimates of the memory that it takes to walk the index, and to decode a block of that size.
+  // Only a block's header has its raw size.
+  uint64_t IndexMemory() const;
+  uint64_t BlockMemory(uint64_t stored_size, std::optional<uint64_t> raw_size = {}) const;
 };
 
 // The first row that sorts after `row`.

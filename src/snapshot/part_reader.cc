@@ -15,18 +15,32 @@ constexpr size_t kGapsPerRead = 32;
 }  // namespace
 
 void PartReader::Start(const FilePart& part, std::span<const RowRange> ranges,
-                       std::string_view family, size_t max_read_size) {
+                       std::string_view family, ReadingRoom& room) {
   const hfile::Source& source = part.file->reader.source();
   part_ = &part;
   ranges_ = Overlapping(ranges, part.rows);
   family_.Assign(family);
-  input_.Reset(source, std::min(max_read_size, source.good_read_size));
+  room_ = &room;
+  taken_ = part.memory;
+  input_.Reset(source, std::min(room.max_read_size, source.good_read_size));
   blocks_ = part.blocks;
   stretch_end_ = 0;
   decoder_.Stop();
   batch_ = {};
   last_key_.Clear();
   run_ = {.family = part.file->family};
+}
+
+Status PartReader::MakeRoomFor(hfile::BlockHandle block) {
+  const PaddedView bytes = TRY(input_.Bytes(block.offset, block.size));
+  const Result<hfile::BlockHeader> header = hfile::BlockHeader::Parse(bytes);
+  if (!header || header->size != block.size) return {};  // Reading it will name the damage.
+  const uint64_t need = part_->file->BlockMemory(block.size, header->raw_size);
+  if (need <= taken_) return {};
+  room_->taken += need - std::exchange(taken_, need);
+  if (room_->taken <= room_->memory || !header->Verify(bytes)) return {};
+  return NeedsMoreMemory("this block, with those of other files,", room_->taken, room_->memory)
+      .At("{}: at byte {}", part_->file->reader.source().url, block.offset);
 }
 
 Status PartReader::StartBlock() {
@@ -43,6 +57,7 @@ Status PartReader::StartBlock() {
   }
   blocks_ = blocks_.subspan(1);
   block_offset_ = handle.offset;
+  TRY(MakeRoomFor(handle));
   const hfile::BlockType type = hfile::DataBlockType(reader.cell_format().encoding);
   return reader.StartDecoding(TRY(input_.Read(handle, type)), decoder_);
 }
@@ -59,12 +74,14 @@ Status PartReader::CheckEdges(const Cell& first, const Cell& last) {
   last_key_.Clear();
   CellKey::Of(last).AppendTo(last_key_);
 
-  // Slices were cut by the index, so a row that it misplaces could fall between two.
-  const RowRange& indexed = part_->indexed_rows;
-  if (first.row < indexed.start || indexed.EndsBy(last.row)) {
+  // Slices were cut by the index, so a row that it misplaces could fall between two. Only the first
+  // and last blocks are read for a neighbour too.
+  const bool first_block = blocks_.size() + 1 == part_->blocks.size();
+  const bool early = first.row < (first_block ? part_->indexed_rows : part_->inner_rows).start;
+  if (early || (blocks_.empty() ? part_->indexed_rows : part_->inner_rows).EndsBy(last.row)) {
     return part_->file->reader.source().Corrupt(
         block_offset_, "the row {} is out of order, or not where the index puts it",
-        Quoted(first.row < indexed.start ? first.row : last.row));
+        Quoted(early ? first.row : last.row));
   }
   return {};
 }

@@ -12,14 +12,20 @@
 
 namespace hbulk::snapshot {
 
+// What the readers of a slice's parts share.
+struct ReadingRoom {
+  size_t max_read_size = 0;  // For each, unless a block is larger.
+  uint64_t memory = 0;       // The most that the slice may take.
+  uint64_t taken = 0;        // Grows if a block is larger than was expected.
+};
+
 // Reads the stored cells of the selected rows from one file's part of a slice. Cells that are out
 // of order or of another family are kCorrupt: HBase loads such files unchecked. Not thread-safe.
 class PartReader {
  public:
-  // All that is passed must last until the next Start. Reads at most `max_read_size` at a time,
-  // unless a block is larger.
+  // All that is passed must last until the next Start.
   void Start(const FilePart& part, std::span<const RowRange> ranges, std::string_view family,
-             size_t max_read_size);
+             ReadingRoom& room);
 
   // Replaces run() with the next; one with no cells at the end.
   Status Next();
@@ -27,6 +33,7 @@ class PartReader {
 
  private:
   Status StartBlock();
+  Status MakeRoomFor(hfile::BlockHandle block);
   Status Decode();
 
   // Checks a batch, and fills in what `run_` says of it.
@@ -40,6 +47,8 @@ class PartReader {
   const FilePart* part_ = nullptr;
   std::span<const RowRange> ranges_;  // Those not yet passed.
   Buffer family_;
+  ReadingRoom* room_ = nullptr;
+  uint64_t taken_ = 0;  // Of that.
 
   hfile::BlockInput input_;
   std::span<const hfile::BlockHandle> blocks_;  // Those not yet started.

@@ -4,15 +4,13 @@
 #include <utility>
 
 #include "base/escape.h"
+#include "base/strings.h"
 #include "base/threads.h"
 #include "snapshot/block_picker.h"
 #include "snapshot/family_rules.h"
 
 namespace hbulk::snapshot {
 namespace {
-
-// Opening mostly waits for the file system.
-constexpr size_t kOpeningThreads = 8;
 
 // A directory may have thousands of files, one after another in key order. With more than this,
 // all are closed after the survey, and opened again when their turn comes.
@@ -22,6 +20,11 @@ constexpr size_t kMaxKeptOpen = 32;
 constexpr size_t kMaxFilesEndingInSlice = 4;
 
 constexpr uint64_t kReadsPerPart = 4;
+
+// Each cut has a block of each overlapping file read twice. With more than a few files, slices grow
+// to hold that down to a part of all reading.
+constexpr size_t kFewFiles = 8;
+constexpr uint64_t kNewBytesPerRepeated = 2;
 
 constexpr auto kLater = [](const auto* a, const auto* b) { return a->next_row > b->next_row; };
 
@@ -35,6 +38,7 @@ struct RegionSlicer::Lane {
   // From the survey.
   OpenFile::Rank rank;
   bool wanted = false;
+  RowRange rows;
 
   bool finished = false;
   std::string next_row;  // The blocks still to come add no row before this.
@@ -44,7 +48,12 @@ struct RegionSlicer::Lane {
   // In the slice being built.
   std::vector<hfile::BlockHandle> blocks;
   std::string indexed_start;
-  RowRange last_rows;  // Of the last of the blocks.
+  RowRange inner_rows;
+  RowRange last_rows;         // Of the last of the blocks.
+  uint64_t block_memory = 0;  // Of the largest.
+
+  uint64_t index_memory = 0;
+  uint64_t counted = 0;  // In `memory_`.
 };
 
 RegionSlicer::RegionSlicer(const TableDescriptor& table, const RegionFiles& region,
@@ -67,7 +76,9 @@ Status RegionSlicer::Survey(Lane& lane) const {
   lane.wanted = !Overlapping(selection_.ranges, rows).empty() &&
                 (!times || FamilyRules(table_.families[lane.family], selection_).Needs(*times));
   lane.rank = file->rank;
+  lane.rows = rows;
   lane.next_row = rows.start;
+  lane.index_memory = file->IndexMemory();
   if (lane.wanted && lanes_.size() <= kMaxKeptOpen) lane.file = std::move(file);
   return {};
 }
@@ -93,7 +104,9 @@ Result<bool> RegionSlicer::Advance(Lane& lane) {
     if (!lane.file) lane.file = TRY(OpenFile::Open(*lane.stored, lane.family, meter_));
     lane.picker = std::make_unique<BlockPicker>(*lane.file, selection_.ranges);
   } else {
-    lane.last_rows = lane.picker->rows();
+    lane.block_memory += Growth(lane);
+    lane.inner_rows.stop = std::exchange(lane.last_rows, lane.picker->rows()).stop;
+    if (lane.blocks.size() == 1) lane.inner_rows.start = lane.last_rows.start;
     if (lane.blocks.empty()) {
       in_use_.push_back(&lane);
       lane.indexed_start = lane.last_rows.start;
@@ -116,24 +129,68 @@ uint64_t RegionSlicer::TargetSize() const {
   return std::clamp(in_use_.size() * kReadsPerPart * read_size, sizes_.min, sizes_.max);
 }
 
+bool RegionSlicer::IsFull(size_t files_ended) const {
+  return size_ >= min_size_ && (size_ >= TargetSize() || files_ended >= kMaxFilesEndingInSlice);
+}
+
+uint64_t RegionSlicer::Growth(const Lane& lane) {
+  if (!lane.picker) return lane.index_memory;
+  return std::max(lane.file->BlockMemory(lane.picker->block().size), lane.block_memory) -
+         lane.block_memory;
+}
+
+void RegionSlicer::Recount(Lane& lane) {
+  const bool open = lane.picker || !lane.blocks.empty();
+  memory_ -= std::exchange(lane.counted, open ? lane.index_memory + lane.block_memory : 0);
+  memory_ += lane.counted;
+}
+
+// Takes the files still to come for like those so far, so that the advice lasts for the region.
+Failure RegionSlicer::TooManyFiles(const Lane& last) const {
+  std::vector<std::pair<std::string_view, int>> edges;
+  for (const Lane& lane : lanes_) {
+    if (!lane.wanted) continue;
+    edges.emplace_back(lane.rows.start, 1);
+    edges.emplace_back(lane.rows.stop, -1);
+  }
+  std::ranges::sort(edges);
+  size_t overlap = 0;
+  size_t peak = 1;
+  for (const auto& [row, step] : edges) peak = std::max(peak, overlap += step);
+
+  const uint64_t each = std::ranges::max_element(lanes_, {}, &Lane::counted)->counted;
+  const std::string what =
+      peak == 1 ? "a block of " + Printable(last.stored->places.front().Url())
+                : fmt::format("a block of each of {} that overlap{}", Counted(peak, "file"),
+                              region_.name.empty() ? "" : " in region " + Printable(region_.name));
+  return NeedsMoreMemory(what, std::max(memory_, peak * each), sizes_.memory);
+}
+
 std::vector<FilePart> RegionSlicer::CutAt(const std::string& stop) {
   const RowRange rows{std::exchange(start_, stop), stop};
   std::ranges::sort(in_use_);
   std::vector<FilePart> parts;
+  uint64_t repeated = 0;
   for (Lane* lane : std::exchange(in_use_, {})) {
     parts.push_back({.file = lane->file,
                      .rows = rows.Intersect(lane->file->half),
                      .blocks = std::exchange(lane->blocks, {}),
-                     .indexed_rows = {lane->indexed_start, lane->last_rows.stop}});
+                     .indexed_rows = {lane->indexed_start, lane->last_rows.stop},
+                     .inner_rows = lane->inner_rows,
+                     .memory = std::exchange(lane->block_memory, 0)});
     const RowRange rest = lane->file->half.Intersect({stop, lane->last_rows.stop});
     if (!stop.empty() && !Overlapping(selection_.ranges, rest).empty()) {
       in_use_.push_back(lane);
       lane->blocks = {parts.back().blocks.back()};
       lane->indexed_start = lane->last_rows.start;
+      lane->block_memory = lane->file->BlockMemory(lane->blocks.back().size);
+      repeated += lane->blocks.back().size;
     } else if (lane->finished) {
       lane->file.reset();
     }
+    Recount(*lane);
   }
+  min_size_ = in_use_.size() > kFewFiles ? kNewBytesPerRepeated * repeated : 0;
   return parts;
 }
 
@@ -143,10 +200,10 @@ Result<Slice> RegionSlicer::Next() {
   while (!queue_.empty()) {
     Lane& lane = *queue_.front();
     if (size_ > 0 && lane.next_row > last_row &&
-        (size_ >= TargetSize() || files_ended >= kMaxFilesEndingInSlice)) {
+        (IsFull(files_ended) || memory_ + Growth(lane) > sizes_.memory)) {
       break;
     }
-    last_row = lane.next_row;
+    if (lane.picker) last_row = lane.next_row;  // Opening a file adds no block.
     std::ranges::pop_heap(queue_, kLater);
     if (TRY(Advance(lane))) {
       std::ranges::push_heap(queue_, kLater);
@@ -154,9 +211,13 @@ Result<Slice> RegionSlicer::Next() {
       queue_.pop_back();
       ++files_ended;
     }
+    Recount(lane);
+    if (memory_ > sizes_.memory) return TooManyFiles(lane);
   }
+  const uint64_t memory = memory_;
   return Slice{.size = std::exchange(size_, 0),
-               .parts = CutAt(queue_.empty() ? "" : queue_.front()->next_row)};
+               .parts = CutAt(queue_.empty() ? "" : queue_.front()->next_row),
+               .memory = memory};
 }
 
 }  // namespace hbulk::snapshot

@@ -21,6 +21,7 @@ class RegionSlicer {
   struct Sizes {
     uint64_t min = 0;
     uint64_t max = 0;
+    uint64_t memory = 0;  // What reading one may take.
   };
 
   // All that is passed must outlive this object, and `meter` its slices too.
@@ -33,7 +34,8 @@ class RegionSlicer {
 
   bool done() const { return queue_.empty(); }
 
-  // Needs !done(). The slice's size is that of its blocks, and it has no number yet.
+  // Needs !done(). The slice's size is that of its blocks, and it has no number or ticket
+  // yet. Fails if the files that overlap at some row do not fit in memory.
   Result<Slice> Next();
 
  private:
@@ -44,6 +46,12 @@ class RegionSlicer {
   // Adds the lane's block to the slice being built, and finds its next. False if it has none.
   Result<bool> Advance(Lane& lane);
   uint64_t TargetSize() const;
+  bool IsFull(size_t files_ended) const;
+
+  // What the lane would add to `memory_` by its next block.
+  static uint64_t Growth(const Lane& lane);
+  void Recount(Lane& lane);
+  Failure TooManyFiles(const Lane& last) const;
 
   // Ends the slice being built just before the row `stop`.
   std::vector<FilePart> CutAt(const std::string& stop);
@@ -58,7 +66,9 @@ class RegionSlicer {
   std::vector<Lane*> queue_;   // Those with blocks left, as a heap with the lowest row on top.
   std::vector<Lane*> in_use_;  // Those with blocks in the slice being built.
   std::string start_;          // Of that slice.
-  uint64_t size_ = 0;
+  uint64_t size_ = 0;          // Of its new blocks.
+  uint64_t min_size_ = 0;      // That makes up for those that it reads again.
+  uint64_t memory_ = 0;        // Of all lanes.
 };
 
 }  // namespace hbulk::snapshot

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/escape.h"
 #include "snapshot/mob_files.h"
 #include "snapshot/region_slicer.h"
 
@@ -13,9 +12,13 @@ namespace {
 constexpr uint64_t kMinSliceSize = 2 * kMiB;
 constexpr uint64_t kMaxSliceSize = 64 * kMiB;
 
+// The list of a table's files may take this much before it counts against the budget.
+constexpr uint64_t kFreeListMemory = 8 * kMiB;
+
 RegionSlicer::Sizes SliceSizes(const ScanBudget& budget, uint64_t total_bytes) {
-  if (budget.slice_size) return {*budget.slice_size, *budget.slice_size};
-  return {kMinSliceSize, std::clamp(total_bytes / budget.threads, kMinSliceSize, kMaxSliceSize)};
+  if (budget.slice_size) return {*budget.slice_size, *budget.slice_size, budget.memory};
+  return {kMinSliceSize, std::clamp(total_bytes / budget.threads, kMinSliceSize, kMaxSliceSize),
+          budget.memory};
 }
 
 }  // namespace
@@ -24,7 +27,8 @@ ScanPlan::ScanPlan(const TableFiles& table, Selection selection, const ScanBudge
     : table_(table),
       selection_(std::move(selection)),
       budget_(budget),
-      mob_files_(std::make_unique<MobFiles>(table, bytes_read_)) {
+      mob_files_(std::make_unique<MobFiles>(table, bytes_read_)),
+      gate_(std::make_shared<MemoryGate>(budget.memory, budget.threads)) {
   for (const RegionFiles& region : table.regions) total_bytes_ += SelectedSize(region).value_or(0);
 }
 
@@ -32,14 +36,13 @@ ScanPlan::~ScanPlan() = default;
 
 Result<std::unique_ptr<ScanPlan>> ScanPlan::Make(const TableFiles& table, Selection selection,
                                                  const ScanBudget& budget) {
-  for (const FamilySettings& family : table.descriptor.families) {
-    if (family.encrypted && selection.HasFamily(family.name)) {
-      return Fail(ErrorCode::kUnsupported, "the family {} is encrypted, which hbulk cannot read",
-                  Quoted(family.name))
-          .Advise("Name the other families with --select.");
-    }
+  const uint64_t list_memory = std::max(table.Footprint(), kFreeListMemory) - kFreeListMemory;
+  if (list_memory >= budget.memory) {
+    return NeedsMoreMemory("the list of the source's files", list_memory, budget.memory);
   }
-  return std::unique_ptr<ScanPlan>(new ScanPlan(table, std::move(selection), budget));
+  ScanBudget rest = budget;
+  rest.memory -= list_memory;
+  return std::unique_ptr<ScanPlan>(new ScanPlan(table, std::move(selection), rest));
 }
 
 std::optional<uint64_t> ScanPlan::SelectedSize(const RegionFiles& region) const {
@@ -68,6 +71,7 @@ Result<std::optional<Slice>> ScanPlan::Cut() {
   }
   Slice slice = TRY(slicer_->Next());
   slice.number = slices_++;
+  slice.ticket = gate_->Issue(slice.memory);
   slice.size = slicer_->done() ? unshared_bytes_ : std::min(slice.size, unshared_bytes_);
   unshared_bytes_ -= slice.size;
   return slice;

@@ -5,6 +5,9 @@
 //     scanner.Start(*std::move(slice));
 //     for (std::span<const Cell> cells; !(cells = TRY(scanner.Next())).empty();) Use(cells);
 //   }
+//
+// Where files overlap by the hundred, Start() waits for earlier slices to be read or destroyed. So
+// a thread must start its slices in order, and destroy them and its scanner when it gives up.
 #pragma once
 
 #include <atomic>
@@ -34,7 +37,8 @@ struct ScanBudget {
 // busy. Opens a region's files only on reaching it. Thread-safe.
 class ScanPlan {
  public:
-  // `table` must outlive the result. Reads nothing yet. An encrypted family is kUnsupported.
+  // `table` must outlive the result. Reads nothing yet. What cannot be read within the budget is
+  // kUnsupported, here or later.
   static Result<std::unique_ptr<ScanPlan>> Make(const TableFiles& table, Selection selection,
                                                 const ScanBudget& budget);
   ~ScanPlan();
@@ -66,6 +70,7 @@ class ScanPlan {
   uint64_t total_bytes_ = 0;
   std::atomic<uint64_t> bytes_read_ = 0;
   std::unique_ptr<MobFiles> mob_files_;
+  std::shared_ptr<MemoryGate> gate_;
 
   std::mutex mutex_;
   std::optional<Error> error_;

@@ -1,5 +1,7 @@
 #include "snapshot/slice_scanner.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -10,44 +12,73 @@
 namespace hbulk::snapshot {
 namespace {
 
-// The rest of a scanner's memory is for decompressed blocks, indexes and MOB values.
+// At most. The rest of a scanner's memory is for decompressed blocks, indexes and MOB values.
 constexpr uint64_t kShareForReads = 2;
+
+// Between slices a scanner has no claim on memory, so it keeps only buffers that are small.
+constexpr uint64_t kShareKept = 4;
 
 }  // namespace
 
 struct SliceScanner::Stages {
   const TableDescriptor& table;
+  const MemoryGate& gate;
   Merger merger;
   Visibility visibility;
   MobReader mob_reader;
 
   Slice slice;
   Run run;  // Visible, and not yet handed out.
+
+  // Closes the files, and lets later slices start.
+  void EndSlice() {
+    if (slice.ticket && slice.ticket->IsCrowded()) {
+      GiveBackMemory();
+    } else if (slice.memory > gate.share() / kShareKept) {
+      merger.Shrink();
+    }
+    slice = {};
+    run = {};
+  }
+
+  // The allocator would keep it for this thread.
+  void GiveBackMemory() {
+    merger.Shrink();
+    ::malloc_trim(0);
+  }
 };
 
 SliceScanner::SliceScanner(ScanPlan& plan)
-    : stages_(
-          new Stages{.table = plan.table().descriptor,
-                     .merger = Merger(plan.table().descriptor, plan.selection().ranges,
-                                      plan.budget_.memory / plan.budget_.threads / kShareForReads),
-                     .visibility = Visibility(plan.table().descriptor, plan.selection()),
-                     .mob_reader = MobReader(*plan.mob_files_)}) {}
+    : stages_(new Stages{.table = plan.table().descriptor,
+                         .gate = *plan.gate_,
+                         .merger = Merger(plan.table().descriptor, plan.selection().ranges),
+                         .visibility = Visibility(plan.table().descriptor, plan.selection()),
+                         .mob_reader = MobReader(*plan.mob_files_)}) {}
 
 SliceScanner::~SliceScanner() = default;
 
 void SliceScanner::Start(Slice slice) {
+  stages_->EndSlice();
+  if (slice.ticket->IsCrowded()) {
+    stages_->GiveBackMemory();
+    slice.ticket->Wait();
+  }
+  const uint64_t grant = stages_->gate.Grant(slice.memory);
+  const uint64_t reads = std::min(grant - slice.memory, grant / kShareForReads);
+  const ReadingRoom room{.max_read_size = reads / std::max<size_t>(slice.parts.size(), 1),
+                         .memory = stages_->gate.memory(),
+                         .taken = slice.memory};
   stages_->slice = std::move(slice);
-  stages_->merger.Start(stages_->slice.parts);
-  stages_->run = {};
+  stages_->merger.Start(stages_->slice.parts, room);
   stages_->visibility.Reset();
 }
 
 Result<std::span<const Cell>> SliceScanner::Next() {
-  auto& [table, merger, visibility, mob_reader, slice, run] = *stages_;
+  auto& [table, gate, merger, visibility, mob_reader, slice, run] = *stages_;
   while (run.cells.empty()) {
     TRY(merger.Next(run));
     if (run.cells.empty()) {
-      slice.parts.clear();  // Closes the files.
+      stages_->EndSlice();
       return {};
     }
     TRY(visibility.Filter(run));

@@ -16,7 +16,7 @@ class SliceScanner {
   explicit SliceScanner(ScanPlan& plan);
   ~SliceScanner();
 
-  // Abandons any slice before.
+  // Abandons any slice before. May wait for earlier slices, as scan_plan.h explains.
   void Start(Slice slice);
 
   // The next few cells, of all families in HBase's order, valid until the next call; none at the

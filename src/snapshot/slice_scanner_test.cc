@@ -194,6 +194,32 @@ TEST(SliceScanner, DamageToTheIndexOrFileInfoNeverLosesCells) {
   });
 }
 
+// Blocks that start inside a row are read for two slices, which may also be cut by another file.
+TEST(SliceScanner, AWrongIndexKeyInsideARowNeverLosesCells) {
+  OwnedCells cells;
+  for (const char row : std::string_view("12345678")) {
+    for (const char* name : {"a", "b", "c"})
+      cells.push_back({.row = {'r', row}, .qualifier = name});
+  }
+  const hfile::MemoryFile original = hfile::MemoryFile::Of(hfile::SmallBlocks(100), cells);
+  TestTable table({{.name = "cf", .block_size = 1}});
+  table.Load(cells);
+  for (OwnedCell& cell : cells) cell.timestamp -= 1;
+  table.Load(cells);
+  const OwnedCells expected = Must(table.Read());
+  ForEachSeed(200, [&](Random& random) {
+    hfile::MemoryFile file = original;
+    const hfile::BlockHandle index = file.Blocks(hfile::BlockType::kRootIndex).front();
+    file.Reseal(index, [&](std::span<char> payload, hfile::BlockHeader&) {
+      const size_t at = std::string_view(payload).find("\2r", random.Between(0, payload.size()));
+      if (at != std::string_view::npos) payload[at + 2] = random.Bytes(1, "12345678")[0];
+    });
+    table.files.regions[0].stores[0][0] = table.Write(random.Bytes(9, "abcdef"), file);
+    const Result<OwnedCells> found = table.Read({}, {.slice_size = random.Between(1, 900)});
+    EXPECT_EQ(found.value_or(expected), expected);
+  });
+}
+
 TEST(SliceScanner, MobValuesAreFetchedOrTheScanFails) {
   TestTable table({{.name = "cf", .block_size = 64, .mob = true}});
   table.files.root = table.root();

@@ -8,6 +8,8 @@
 #include <span>
 
 #include "base/escape.h"
+#include "base/machine.h"
+#include "fs/local.h"
 #include "snapshot/root_layout.h"
 
 namespace hbulk::snapshot {
@@ -28,15 +30,38 @@ Failure Missing(std::span<const Location> places) {
       fmt::join(places.subspan(1) | std::views::transform(UrlOf), "\nor "));
 }
 
-// On HDFS each read names its file anew, so a compaction can take it from under a reader.
+// Counts a local file among those that keep their descriptor, if half of the limit allows.
+class DescriptorClaim {
+ public:
+  explicit DescriptorClaim(const Location& place)
+      : local_(place.fs == LocalFileSystem()), granted_(!local_ || claims++ < OpenFileLimit() / 2) {
+    if (!granted_) --claims;
+  }
+  DescriptorClaim(const DescriptorClaim&) = delete;
+  ~DescriptorClaim() {
+    if (local_ && granted_) --claims;
+  }
+
+  bool granted() const { return granted_; }
+
+ private:
+  static inline std::atomic<size_t> claims = 0;
+  const bool local_;
+  const bool granted_;
+};
+
+// On HDFS each read names its file anew, so a compaction can take it from under a reader. The same
+// goes for a local file that has no descriptor of its own, and is opened for each read.
 class MovingFile final : public ReadableFile {
  public:
   MovingFile(std::span<const Location> places, std::unique_ptr<ReadableFile> at_first_place)
-      : places_(places.begin(), places.end()), current_{0, std::move(at_first_place)} {}
+      : places_(places.begin(), places.end()),
+        claim_(places.front()),
+        current_(Hold(0, std::move(at_first_place))) {}
 
   Status ReadAt(uint64_t offset, std::span<char> out) override {
     for (Handle handle = Current();; handle = TRY(MoveOn(handle.place))) {
-      Status status = handle.file->ReadAt(offset, out);
+      Status status = ReadAt(handle, offset, out);
       if (status) seen_ = true;
       // Until it is first seen, the search is the opener's, who names the file by its place.
       if (!IsMissing(status) || !seen_) return status;
@@ -46,8 +71,18 @@ class MovingFile final : public ReadableFile {
  private:
   struct Handle {
     size_t place;
-    std::shared_ptr<ReadableFile> file;
+    std::shared_ptr<ReadableFile> file;  // Null without a claim.
   };
+
+  Handle Hold(size_t place, std::unique_ptr<ReadableFile> file) const {
+    return {place, claim_.granted() ? std::move(file) : nullptr};
+  }
+
+  Status ReadAt(const Handle& handle, uint64_t offset, std::span<char> out) const {
+    if (handle.file) return handle.file->ReadAt(offset, out);
+    const Location& place = places_[handle.place];
+    return TRY(place.fs->Open(place.path))->ReadAt(offset, out);
+  }
 
   Handle Current() {
     const std::scoped_lock lock(mutex_);
@@ -59,12 +94,13 @@ class MovingFile final : public ReadableFile {
     if (current_.place > from) return current_;  // Another thread was quicker.
     for (size_t place = from + 1; place < places_.size(); ++place) {
       auto file = places_[place].fs->Open(places_[place].path);
-      if (!IsMissing(file)) return current_ = {place, TRY(std::move(file))};
+      if (!IsMissing(file)) return current_ = Hold(place, TRY(std::move(file)));
     }
     return Missing(places_);
   }
 
   const std::vector<Location> places_;
+  const DescriptorClaim claim_;
   std::atomic<bool> seen_ = false;
   std::mutex mutex_;
   Handle current_;
@@ -103,7 +139,27 @@ Result<hfile::Reader> OpenAtFirst(std::span<const Location> places, uint64_t rec
       .Advise("If it is a copy, copy it again.");
 }
 
+uint64_t FootprintOf(const std::vector<StoreFile>& files) {
+  constexpr size_t kAllocationOverhead = 16;
+  uint64_t memory = sizeof(files) + files.capacity() * sizeof(StoreFile);
+  for (const StoreFile& file : files) {
+    memory += file.name.capacity() + file.split_row.capacity() + 2 * kAllocationOverhead;
+    for (const Location& place : file.places)
+      memory += sizeof(place) + place.path.capacity() + kAllocationOverhead;
+  }
+  return memory;
+}
+
 }  // namespace
+
+uint64_t TableFiles::Footprint() const {
+  uint64_t memory = FootprintOf(mob_files) + regions.capacity() * sizeof(RegionFiles);
+  for (const RegionFiles& region : regions) {
+    memory += region.name.capacity() + region.start_row.capacity() + region.stop_row.capacity();
+    for (const std::vector<StoreFile>& store : region.stores) memory += FootprintOf(store);
+  }
+  return memory;
+}
 
 Result<hfile::Reader> OpenStoreFile(const StoreFile& file) {
   return Search(file.places, [&](auto places) { return OpenAtFirst(places, file.size); });

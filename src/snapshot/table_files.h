@@ -40,7 +40,13 @@ struct TableFiles {
   std::vector<RegionFiles> regions;  // In row order; they tile the key space.
   std::optional<Location> root;      // HBase's root; a directory of HFiles has none.
   std::vector<StoreFile> mob_files;  // For inspection only: a clone's list is incomplete.
+
+  // About how much memory this takes.
+  uint64_t Footprint() const;
 };
+
+// For opening many files, which mostly waits for the file system.
+inline constexpr size_t kOpeningThreads = 8;
 
 // The reader follows the file if it moves. Fails, naming the places tried, if it is in none, and
 // if no HFile ends at the recorded length.

@@ -135,10 +135,9 @@ TEST(Visibility, NewVersionBehaviorKeepsDisplacedVersionsHidden) {
   EXPECT_EQ(After({Put("a", 2), Write(kDelete, "a", 2), Put("a", 1)}, family), "a1");
 }
 
-TEST(Visibility, LabelsAndEncryptionAreRefusedByName) {
+TEST(Visibility, LabelsAreRefusedByName) {
   EXPECT_THAT(After({Tagged(Put("a", 1), TagType::kVisibility, "x")}),
               HasSubstr("r/cf:a/1/Put has visibility labels"));
-  EXPECT_THAT(After(Grid(), {.encrypted = true}), HasSubstr("\"cf\" is encrypted"));
 }
 
 }  // namespace

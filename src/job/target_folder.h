@@ -1,0 +1,31 @@
+// What the directories that import and scan write to have in common.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "fs/location.h"
+
+namespace hbulk {
+
+// For an entry of `directory` that `writer` does not know. Fails unless it is no one's data.
+Status RefuseForeignEntry(const Location& directory, std::string_view name,
+                          std::string_view writer);
+
+// Directories that a job is about to make. Destroying this object removes those that are empty.
+class MadeDirectories {
+ public:
+  MadeDirectories() = default;
+  MadeDirectories(const MadeDirectories&) = delete;
+  ~MadeDirectories();
+
+  // Notes which of `directory` and its parents are missing. Call it before making them.
+  Status Note(Location directory);
+
+  void Keep() { made_.clear(); }
+
+ private:
+  std::vector<Location> made_;  // Innermost first.
+};
+
+}  // namespace hbulk
