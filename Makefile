@@ -15,7 +15,9 @@ CMAKE := $(BUILD_ENV)/bin/cmake
 CTEST := $(BUILD_ENV)/bin/ctest --output-on-failure --parallel
 PYTHON := $(DEV_ENV)/bin/python
 
-.PHONY: all demo test unit-test integration-test sanitize lint format bench cluster cluster-stop clean
+FUZZ_SECONDS ?= 60
+
+.PHONY: all demo test unit-test integration-test sanitize fuzz lint format bench cluster cluster-stop clean
 .NOTPARALLEL:
 
 all: build/build.ninja
@@ -39,6 +41,16 @@ sanitize: .env/build/.ready
 	$(CMAKE) --preset asan
 	$(CMAKE) --build build/asan --target unit_tests
 	$(CTEST) --test-dir build/asan
+
+# Clang has libFuzzer, and takes the C and C++ libraries from GCC. Inputs that fail are kept as
+# build/fuzz/FUZZER-crash-*.
+fuzz: .env/build/.ready .env/dev/.ready
+	GCC_SYSROOT=$$($(CXX) -print-sysroot) $(CMAKE) --preset fuzz
+	$(CMAKE) --build build/fuzz --target fuzzers
+	cd build/fuzz && for name in $$(ls fuzzers); do \
+	  mkdir -p corpus/$$name && HBULK_CORPUS=corpus/$$name fuzzers/$$name corpus/$$name \
+	    -max_total_time=$(FUZZ_SECONDS) -timeout=20 -artifact_prefix=$$name- || exit; \
+	done
 
 lint: all .env/dev/.ready
 	.ci/lint

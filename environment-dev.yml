@@ -4,7 +4,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - clang-22=22.1  # Holds the built-in headers that clang-tidy needs.
+  - clang-22=22.1  # Holds the built-in headers that clang-tidy needs, and brings libFuzzer.
   - clang-tools=22.1
   - maven=3.9
   - mypy=1.20
