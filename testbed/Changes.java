@@ -1,13 +1,16 @@
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.*;
+import org.apache.hadoop.hbase.security.visibility.*;
 import org.apache.hadoop.hbase.util.Bytes;
 
 /** The steps of a table's history. Each returns once it has taken effect. */
 final class Changes {
   static final String USAGE = """
       change TABLE write 'TYPE ROW FAMILY QUALIFIER TIME [VALUE [TTL]]'..   in order, then flush
+      change TABLE label ROW FAMILY LABEL                 a cell with a visibility label, then flush
       change TABLE set KEY=VALUE|FAMILY:KEY=VALUE..       alter settings
       change TABLE split ROW | merge INDEX | clone SNAPSHOT""";
 
@@ -23,6 +26,7 @@ final class Changes {
         for (String mutation : words) write(table, mutation.split(" ", -1));
         for (RegionInfo region : regions(admin, name)) admin.flushRegion(region.getRegionName());
       }
+      case "label" -> label(connection, name, args[3], args[4], args[5]);
       case "set" -> set(admin, name, words);
       case "split" -> {
         byte[] row = Bytes.toBytesBinary(args[3]);
@@ -70,10 +74,24 @@ final class Changes {
     table.delete(delete.setDurability(Durability.SKIP_WAL));
   }
 
+  private static void label(Connection connection, TableName name, String row, String family, String label)
+      throws Exception {
+    // The master makes the table of labels some time after it starts.
+    while (!connection.getAdmin().isTableAvailable(VisibilityConstants.LABELS_TABLE_NAME)) Thread.sleep(100);
+    try {
+      VisibilityClient.addLabels(connection, new String[] {label});
+    } catch (Throwable e) {
+      throw new IOException(e);
+    }
+    Put put = new Put(Bytes.toBytes(row)).addColumn(Bytes.toBytes(family), null, Bytes.toBytes(label));
+    connection.getTable(name).put(put.setCellVisibility(new CellVisibility(label)));
+    connection.getAdmin().flush(name);
+  }
+
   private static void set(Admin admin, TableName name, List<String> settings) throws Exception {
     TableDescriptorBuilder table = TableDescriptorBuilder.newBuilder(admin.getDescriptor(name));
     for (String setting : settings) {
-      String[] parts = setting.split("[:=]");
+      String[] parts = setting.split("[:=]", -1);
       if (parts.length == 2) {
         table.setValue(parts[0], parts[1]);
         continue;

@@ -43,9 +43,22 @@ def cluster(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def file_cluster(tmp_path_factory):
-    """HBase with its root on the local disk, and with its own ZSTD codec instead of Hadoop's."""
-    codec = "hbase.io.compress.zstd.codec=org.apache.hadoop.hbase.io.compress.zstd.ZstdCodec"
-    with running_cluster(tmp_path_factory.mktemp("file-cluster"), "file", codec) as started:
+    """HBase on the local disk, with its own ZSTD codec, a master key and visibility labels."""
+    home = tmp_path_factory.mktemp("file-cluster")
+    keys = ["-keystore", home / "keys", "-storetype", "jceks", "-storepass", "password"]
+    key = ["-alias", "hbase", "-keyalg", "AES", "-keysize", "128", "-keypass", "password"]
+    Cluster(home, 0).run("java", "sun.security.tools.keytool.Main", "-genseckey", *keys, *key)
+    hbase = "org.apache.hadoop.hbase"
+    labels = f"{hbase}.security.visibility.VisibilityController"
+    settings = [
+        f"hbase.io.compress.zstd.codec={hbase}.io.compress.zstd.ZstdCodec",
+        f"hbase.crypto.keyprovider.parameters=jceks://{home}/keys?password=password",
+        "hbase.crypto.master.key.name=hbase",
+        "hbase.security.authorization=true",
+        f"hbase.coprocessor.master.classes={labels}",
+        f"hbase.coprocessor.region.classes={labels}",
+    ]
+    with running_cluster(home, "file", *settings) as started:
         yield started
 
 

@@ -55,7 +55,10 @@ class History:
     def create(self):
         def layout():
             encoding = self.draw.choice(["NONE", "PREFIX", "DIFF", "FAST_DIFF", "ROW_INDEX_V1"])
-            bloom = self.draw.choice(["NONE", "ROW", "ROWCOL"])
+            # Not ROWCOL. For a named column that it rules out, HBase 2.6.1 makes up a key at the
+            # column's end. With NEW_VERSION_BEHAVIOR it then seeks the column's start, for ever.
+            # Without, it may step back to earlier cells and crash.
+            bloom = self.draw.choice(["NONE", "ROW", "ROW"])
             return f"DATA_BLOCK_ENCODING={encoding},BLOOMFILTER={bloom},BLOCKSIZE=1024"
 
         families = [f"{name}:{first},{layout()}" for name, (first, _) in FAMILIES.items()]
@@ -138,11 +141,16 @@ class History:
             first, last = sorted(draw.choices(self.times, k=2))
             ours += ["--time-range", f"{first},{last + 1}"]
             theirs.append(f"times={first},{last + 1}")
+        chosen = []
         if draw.random() < 0.4:
-            chosen = []
             for family in draw.sample(list(FAMILIES), 6):
                 columns = [f"{family}:{name}" for name in draw.sample(QUALIFIERS, 2)]
                 chosen += [family] if raw or draw.random() < 0.3 else columns
+        if raw:
+            # To pass a Delete with the empty qualifier, HBase 2.6.1 seeks the key of the Put that
+            # it hides. Its heap and its files disagree on whether they are there yet, for ever.
+            chosen = [family for family in chosen or FAMILIES if family != "bare"]
+        if chosen:
             ours += ["--select", ",".join(chosen)]
             theirs += [f"select={column}" for column in chosen]
         if draw.random() < 0.6:

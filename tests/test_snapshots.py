@@ -1,6 +1,7 @@
 """Snapshots and live tables as sources, and `hbulk inspect` on them, against the real HBase."""
 
 import json
+import re
 import shutil
 import signal
 import subprocess
@@ -224,6 +225,42 @@ def test_inspect_lists_the_same_from_the_master_and_from_the_root(client, cluste
     assert listed
     assert snapshots[0]["table"] == table
     assert ours(client.inspect("--root", f"{cluster.hdfs}/hbase")) == (True, snapshots)
+
+
+def sources_of(cluster, table, family):
+    """The table, a snapshot of it, and its family's one HFile."""
+    cluster.ask("admin", "snapshot", table, table)
+    [file] = cluster.home.glob(f"hbase/data/default/{table}/*/{family}/[!.]*")
+    return table, f"@{table}", file
+
+
+def test_an_encrypted_family_is_refused_by_name(hbulk, file_cluster):
+    client = Client(hbulk, file_cluster)
+    file_cluster.ask("create", "locked", "open", "secret:ENCRYPTION=AES")
+    file_cluster.ask("change", "locked", "write", "Put r open q 5 a", "Put r secret q 5 hidden")
+    assert file_cluster.ask("cells", "table", "locked")[1] == line("r", "secret:q", "hidden", 5)
+    table, snapshot, file = sources_of(file_cluster, "locked", "secret")
+    for command in ("scan", "count"):
+        for source in (table, snapshot):
+            refused = client(command, source, exit_code=1)
+            assert 'family "secret" of locked is encrypted' in refused.stderr
+            assert refused.stdout == ""
+        assert f"{file.name} has encrypted blocks" in client(command, file, exit_code=1).stderr
+
+    # The descriptor no longer tells, but the old file stays encrypted until it is compacted.
+    file_cluster.ask("change", table, "set", "secret:ENCRYPTION=")
+    assert f"{file.name} has encrypted blocks" in client("scan", table, exit_code=1).stderr
+
+
+def test_a_cell_with_visibility_labels_is_refused_by_name(hbulk, file_cluster):
+    client = Client(hbulk, file_cluster)
+    file_cluster.ask("create", "labelled", "f")
+    file_cluster.ask("change", "labelled", "label", "r", "f", "private")
+    for source in sources_of(file_cluster, "labelled", "f"):
+        for command in (["scan"], ["scan", "--raw"], ["scan", "--format", "csv"], ["count"]):
+            refused = client(*command, source, exit_code=1)
+            assert re.search("the cell r/f:.* has visibility labels", refused.stderr)
+            assert "private" not in refused.stdout
 
 
 @pytest.mark.skipif(not PUBLIC.exists(), reason=f"{PUBLIC} is absent")
