@@ -33,7 +33,15 @@ CHOSEN = [
 ]
 REFUSED = [
     *["s + t", "TRUE + 1", "1 = TRUE", "md5(1)", "1 div 2D", "NOT 1", "if(1, s, t)", "substr(s)"],
-    *["CAST(1 AS BINARY)", "s IN ()", "s IS NULL IS NULL", "X'0g'", "s LIKE t ESCAPE 'ab'", "1 +"],
+    *[
+        "CAST(1 AS BINARY)",
+        "s IN ()",
+        "s IS NULL IS NULL",
+        "X'0g'",
+        "s LIKE t ESCAPE 'ab'",
+        "1 +",
+        "NOT s IS NULL IS NULL",
+    ],
 ]
 ARROW_TYPES = {
     "BOOLEAN": pa.bool_(),

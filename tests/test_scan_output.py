@@ -267,14 +267,17 @@ def test_a_composite_key_comes_back_as_typed_columns(hbulk, tmp_path, extension)
     )
     path = tmp_path / f"out.{extension}"
     hbulk("scan", "./in", "--select", select, "--type", "n=int", "--to", path)
-    if extension == "arrow":
-        table = read_arrow(path)
-    else:
-        table = pa.table(duckdb.sql(f"FROM '{path}'"))
+    table = read_arrow(path) if extension == "arrow" else pa.table(duckdb.sql(f"FROM '{path}'"))
     assert table.column_names == ["key", "user", "day", "cf:a", "half", "a few", "n > 5"]
     assert [list(row.values())[1:] for row in table.to_pylist()] == [
         [n, f"day{n % 7}", "x", n / 2, n if n in (1, 2) else None, n > 5] for n in keys.values()
     ]
+
+
+def test_large_results_are_computed_a_few_rows_at_a_time(hbulk):
+    store(hbulk, {b"%03d" % row: {"cf:a": b"x"} for row in range(300)})
+    lines = hbulk("scan", "./in", "--format", "csv", "--select", "rpad(cf:a, 100000, 'y') AS a")
+    assert [len(line) for line in lines.stdout.splitlines()[1:]] == [100_004] * 300
 
 
 def test_rows_are_those_with_a_cell_that_the_list_needs(hbulk, tmp_path):

@@ -41,6 +41,7 @@ class Bench {
     }
     const Values& values = evaluator_.Evaluate({&input, 1}, rows.size());
     std::vector<std::string> results;
+    results.reserve(rows.size());
     for (size_t row = 0; row < rows.size(); ++row) results.push_back(Shown(values, row));
     return results;
   }

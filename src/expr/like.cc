@@ -60,7 +60,8 @@ const char* CheckPattern(std::string_view pattern, char escape) {
   if (pattern.size() > kMaxPatternSize) return "a LIKE pattern is longer than 1,024 bytes";
   for (size_t at = 0; at < pattern.size(); ++at) {
     if (pattern[at] != escape) continue;
-    if (++at == pattern.size() ||
+    ++at;
+    if (at == pattern.size() ||
         (pattern[at] != '%' && pattern[at] != '_' && pattern[at] != escape)) {
       return "in a LIKE pattern, only %, _ or itself may follow the escape character";
     }

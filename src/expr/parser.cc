@@ -134,8 +134,9 @@ class Parser {
   // Takes operators that bind at least as tightly as `level`.
   Result<Node> ParseAt(Level level) {
     if (++depth_ > kMaxNesting) return TooDeep();
+    Level tightest = At("not") ? kAnd : kSign;  // Of the operators that may follow.
     Node node = TRY(ParsePrefixed(level));
-    for (Level tightest = kSign;;) {
+    while (true) {
       const auto* infix =
           std::ranges::find_if(kInfixes, [&](const Infix& one) { return At(one.text); });
       if (infix != kInfixes.end() && infix->level >= level && infix->level <= tightest) {

@@ -235,6 +235,7 @@ Status TextSource::ReadInto(Sorter& sorter, Rejects* rejects) {
   }
   if (!columns.empty()) {
     const auto mapping = MappingFor(std::ranges::to<std::vector<std::string>>(Split(columns, ',')));
+    if (!mapping && mapping.error().message.starts_with("--key:")) return Failure(mapping.error());
     if (!mapping) return Failure(mapping.error()).At("--columns");
     std::ranges::fill(file_mappings_, *mapping);
   }

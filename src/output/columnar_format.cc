@@ -180,6 +180,7 @@ class Columnar final : public Format {
 Result<std::unique_ptr<Format>> ColumnarFormat(RowShape shape, ColumnarFactory factory,
                                                ColumnarCodec::Kind kind, ColumnarBudget budget) {
   std::vector<ArrowSchema> fields;
+  fields.reserve(shape.columns.size());
   for (const ColumnSpec& spec : shape.columns) {
     fields.push_back({.format = kArrowFormats[std::to_underlying(spec.type)],
                       .name = spec.name.c_str(),

@@ -1,5 +1,6 @@
 #include "output/computed_columns.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <ranges>
@@ -10,6 +11,9 @@ namespace hbulk::output {
 namespace {
 
 using expr::State;
+
+constexpr size_t kMaxRowsAtOnce = 256;
+constexpr size_t kBytesAtOnce = 256 * kKiB;
 
 void AppendValue(Buffer& out, const expr::Values& values, size_t row, ValueType type) {
   switch (type) {
@@ -42,7 +46,7 @@ ComputedColumns::ComputedColumns(const RowShape& shape)
 
 Result<size_t> ComputedColumns::Extend(std::span<Column> columns) {
   if (empty()) return 0;
-  const size_t first = columns[evaluators_[0].first].rows();
+  const size_t first = RowsDone(columns);
   const size_t count = columns[0].rows() - first;
   for (auto&& [input, index] : std::views::zip(inputs_, shape_.inputs)) {
     Column& column = columns[index];
@@ -75,6 +79,8 @@ Result<size_t> ComputedColumns::Extend(std::span<Column> columns) {
     }
     added += column.bytes().size() - before;
   }
+  rows_at_once_ = std::clamp<size_t>(count * kBytesAtOnce / (added + 1), 1,
+                                     std::min(2 * rows_at_once_, kMaxRowsAtOnce));
   return added;
 }
 

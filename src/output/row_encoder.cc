@@ -31,8 +31,7 @@ const ColumnSpec& RowEncoder::SpecOf(size_t index) const {
 
 // Expressions are computed as rows arrive, so that their results count towards the batch's size.
 Status RowEncoder::EndRow(Buffer& out) {
-  constexpr size_t kRowsAtOnce = 256;
-  if (columns_[0].rows() % kRowsAtOnce == 0) size_ += TRY(computed_.Extend(columns_));
+  if (computed_.IsDue(columns_)) size_ += TRY(computed_.Extend(columns_));
   return size_ >= batch_size_ ? Flush(out) : Status();
 }
 
