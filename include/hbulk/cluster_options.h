@@ -9,6 +9,7 @@ namespace hbulk {
 struct ClusterOptions {
   // Folder of site files. Default: HBASE_CONF_DIR, HADOOP_CONF_DIR, then the usual /etc folders.
   std::string conf_dir;
+  bool default_conf = true;             // Whether to look there if `conf_dir` is empty.
   std::vector<std::string> properties;  // Each "key=value".
   std::string zookeeper;                // "HOST[,HOST...][:PORT][/znode]"
 };

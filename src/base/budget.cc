@@ -16,6 +16,11 @@ constexpr size_t kMaxWorkSize = kGiB;
 
 }  // namespace
 
+uint64_t Budget::MemoryToSort(uint64_t bytes) const {
+  const uint64_t unindexed = kProgramSize + bytes + std::min(bytes / 2, threads * kMaxWorkSize);
+  return std::max(kMinMemory, unindexed + std::min(unindexed / 15, kGiB));
+}
+
 Result<Budget> Budget::Make(uint64_t memory, size_t threads) {
   if (memory == 0) memory = std::max(kMinMemory, AvailableMemory() / 2);
   if (memory < kMinMemory) {

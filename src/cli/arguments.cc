@@ -14,11 +14,12 @@ namespace {
 // Punctuation is awkward to type, so it may be spelled \t or \xNN.
 std::string Punctuation(const std::string& text) { return text == "\\t" ? "\t" : FromBinary(text); }
 
-CLI::Option* AddSize(CLI::App& app, const std::string& name, uint64_t& size,
-                     const std::string& help) {
+template <typename Size>
+CLI::Option* AddSize(CLI::App& app, const std::string& name, Size& size, const std::string& help,
+                     uint64_t least = 1) {
   return app.add_option(name, size, help)
       ->transform(CLI::AsSizeValue(/*kb_is_1000=*/false).description(""))
-      ->check(CLI::Range(uint64_t{1}, uint64_t{1} << 60).description(""))
+      ->check(CLI::Range(least, uint64_t{1} << 60).description(""))
       ->type_name("SIZE");
 }
 
@@ -109,7 +110,9 @@ void AddTextFlags(CLI::App& app, TextOptions& text) {
 
 void AddMappingFlags(CLI::App& app, MappingOptions& mapping) {
   BeginGroup(app, "Mapping");
-  app.add_option("--key", mapping.key, "The column that is the row key")->type_name("NAME");
+  app.add_option("--key", mapping.key,
+                 "The column that is the row key, or an SQL expression for it")
+      ->type_name("EXPR");
   app.add_option("--family", mapping.family, "The family of columns that name none")
       ->type_name("NAME");
   app.add_option("--columns", mapping.columns,
@@ -127,6 +130,14 @@ void AddMappingFlags(CLI::App& app, MappingOptions& mapping) {
             "What a NULL does to its column; default: delete");
 }
 
+void AddOnDuplicate(CLI::App& app, OnDuplicate& on_duplicate) {
+  AddChoice(app, "--on-duplicate", on_duplicate,
+            {{"error", OnDuplicate::kError},
+             {"first", OnDuplicate::kFirst},
+             {"last", OnDuplicate::kLast}},
+            "Which record to keep when two with one key conflict; default: error");
+}
+
 void AddBadDataFlags(CLI::App& app, BadDataOptions& bad_data) {
   BeginGroup(app, "Bad data");
   app.add_option("--rejects", bad_data.rejects, "Keep bad records in this CSV file, and go on")
@@ -134,11 +145,7 @@ void AddBadDataFlags(CLI::App& app, BadDataOptions& bad_data) {
   app.add_option("--max-rejects", bad_data.max_rejects,
                  "Fail if there are more; default: 1%, and at least 10")
       ->type_name("N|P%");
-  AddChoice(app, "--on-duplicate", bad_data.on_duplicate,
-            {{"error", OnDuplicate::kError},
-             {"first", OnDuplicate::kFirst},
-             {"last", OnDuplicate::kLast}},
-            "Which record to keep when two give a cell different values; default: error");
+  AddOnDuplicate(app, bad_data.on_duplicate);
   app.add_flag("--allow-empty", bad_data.allow_empty, "Accept an input with no records");
 }
 
@@ -165,23 +172,43 @@ void AddLayoutFlags(CLI::App& app, LayoutOptions& layout) {
   app.add_flag("--create", layout.create, "Create the table if it does not exist");
 }
 
+void AddSortBudgets(CLI::App& app, BudgetOptions& budget) {
+  AddBudgets(app, budget);
+  AddRepeatable(app, "--spill-dir", budget.spill_dirs,
+                "Where sorted runs go when memory is full; repeatable; default: TMPDIR or /var/tmp")
+      ->delimiter(',')
+      ->type_name("DIR");
+  AddSize(app, "--max-spill", budget.max_spill,
+          "Peak scratch space; past it the source is read again; default: up to 90% of the disk",
+          0);
+}
+
+void AddTarget(CLI::App& app, WriteOptions& options) {
+  app.add_option("--to", options.to, "A table, or with a slash a directory for HFiles")
+      ->required()
+      ->type_name("TARGET");
+  app.add_flag("--overwrite", options.overwrite, "Replace an earlier job's files in --to");
+  app.add_flag("--dry-run", options.dry_run,
+               "Show what the job would need and make; write nothing");
+  app.add_flag("--verify,!--no-verify", options.verify,
+               "Read the target back; default: if its own cells might hide the new ones");
+}
+
+void AddWriteFlags(CLI::App& app, WriteOptions& options) {
+  AddBadDataFlags(app, options.bad_data);
+  AddLayoutFlags(app, options.layout);
+  AddSortBudgets(app, options.budget);
+  AddStaging(app, options.staging);
+}
+
 void AddImport(CLI::App& app, ImportOptions& options, Invocation& invocation) {
   app.add_option("INPUT", options.inputs, "Files, directories or patterns; - is stdin")
       ->required()
       ->type_name("");
-  app.add_option("--to", options.to, "A table, or with a slash a directory for HFiles")
-      ->required()
-      ->type_name("TARGET");
-  app.add_flag("--overwrite", options.overwrite, "Replace an earlier import's files in --to");
+  AddTarget(app, options);
   AddMappingFlags(app, options.mapping);
   AddTextFlags(app, options.text);
-  AddBadDataFlags(app, options.bad_data);
-  AddLayoutFlags(app, options.layout);
-  AddBudgets(app, options.budget);
-  app.add_option("--spill-dir", options.budget.spill_dir,
-                 "Where sorted runs go when memory is full; default: TMPDIR or /var/tmp")
-      ->type_name("DIR");
-  AddStaging(app, options.budget.staging);
+  AddWriteFlags(app, options);
   AddCommonFlags(app, options.cluster, invocation);
   app.footer(R"(Examples:
   hbulk import events.csv --to events --key user --family cf
@@ -201,14 +228,14 @@ void AddLoad(CLI::App& app, LoadOptions& options, Invocation& invocation) {
   app.footer("Example:\n  hbulk load ./out --to events");
 }
 
-CLI::Option* AddSource(CLI::App& app, SourceOptions& source) {
+CLI::Option* AddSource(CLI::App& app, SourceOptions& source, const std::string& name = "SOURCE") {
   app.add_option("--root", source.root, "HBase's root, to read a snapshot with no cluster running")
       ->type_name("URL");
   app.add_option("--catalog", source.catalog,
                  "A snapshot of Phoenix's catalog; default: the live one")
       ->type_name("@SNAPSHOT");
   return app
-      .add_option("SOURCE", source.name, "A table, a @snapshot, or with a slash a path of HFiles")
+      .add_option(name, source.name, "A table, a @snapshot, or with a slash a path of HFiles")
       ->type_name("");
 }
 
@@ -234,12 +261,19 @@ void AddSelectionFlags(CLI::App& app, SelectionOptions& selection) {
   app.add_option("--time-range", selection.time_range,
                  "Cells from FROM to before TO, in epoch milliseconds or ISO 8601")
       ->type_name("FROM,TO");
-  AddNumber(app, "--versions", selection.versions, UINT32_MAX,
-            "Versions of each column; default: 1, or all for a path and with --raw");
+  AddNumber(
+      app, "--versions", selection.versions, UINT32_MAX,
+      "Versions of each column; default: all in copy and diff, for a path and with --raw; else 1");
   app.add_flag("--raw", selection.raw, "Include delete markers and the cells that they hide");
   app.add_option("--limit", selection.limit, "Stop after this many rows")
       ->check(CLI::Range(int64_t{0}, INT64_MAX).description(""))
       ->type_name("N");
+}
+
+void AddKeepSnapshot(CLI::App& app, SourceOptions& source) {
+  app.add_option("--keep-snapshot", source.keep_snapshot,
+                 "Give a live table's snapshot this name, and keep it")
+      ->type_name("NAME");
 }
 
 // What scan and count share.
@@ -247,9 +281,7 @@ template <typename Options>
 void AddReadFlags(CLI::App& app, Options& options, Invocation& invocation) {
   BeginGroup(app, "Source");
   AddSource(app, options.source)->required();
-  app.add_option("--keep-snapshot", options.source.keep_snapshot,
-                 "Give a live table's snapshot this name, and keep it")
-      ->type_name("NAME");
+  AddKeepSnapshot(app, options.source);
   AddSelectionFlags(app, options.selection);
   AddBudgets(app, options);
   AddCommonFlags(app, options.source.cluster, invocation);
@@ -281,6 +313,73 @@ void AddCount(CLI::App& app, CountOptions& options, Invocation& invocation) {
   app.footer(R"(Examples:
   hbulk count events
   hbulk count @nightly --prefix user7 --checksum)");
+}
+
+void AddChangeFlags(CLI::App& app, ChangeOptions& changes) {
+  BeginGroup(app, "Changes");
+  app.add_option("--key", changes.key, "An SQL expression for each row's new key")
+      ->type_name("EXPR");
+  AddRepeatable(app, "--rename", changes.renames,
+                "Rename a family, or a family:qualifier; repeatable")
+      ->delimiter(',')
+      ->type_name("OLD=NEW");
+}
+
+// Giving any of these leaves behind all that describes the first cluster.
+void AddOtherClusterFlags(CLI::App& app, const std::string& group,
+                          std::optional<ClusterOptions>& other) {
+  BeginGroup(app, group);
+  const auto add = [&](const std::string& name, const std::string& help, auto set) {
+    return app.add_option(name, help)->type_size(1)->each([&other, set](const std::string& value) {
+      set(other ? *other : other.emplace(ClusterOptions{.default_conf = false}), value);
+    });
+  };
+  add("--to-conf", "Its folder of site files",
+      [](ClusterOptions& cluster, const std::string& value) { cluster.conf_dir = value; })
+      ->type_name("DIR");
+  add("--to-zk", "ZooKeeper to find it through",
+      [](ClusterOptions& cluster, const std::string& value) { cluster.zookeeper = value; })
+      ->type_name("HOST:PORT[/ZNODE]");
+  add("--to-D", "Set one of its properties",
+      [](ClusterOptions& cluster, const std::string& value) {
+        cluster.properties.push_back(value);
+      })
+      ->take_all()
+      ->type_name("KEY=VALUE");
+}
+
+void AddCopy(CLI::App& app, CopyOptions& options, Invocation& invocation) {
+  AddTarget(app, options);
+  BeginGroup(app, "Source");
+  AddSource(app, options.source)->required();
+  AddKeepSnapshot(app, options.source);
+  AddChangeFlags(app, options.changes);
+  AddSelectionFlags(app, options.selection);
+  AddWriteFlags(app, options);
+  AddOtherClusterFlags(app, "A target on another cluster", options.target_cluster);
+  AddCommonFlags(app, options.source.cluster, invocation);
+  app.footer(R"help(Examples:
+  hbulk copy events --to events_v2 --create --key "substr(md5(key),1,4) || key" --dry-run
+  hbulk copy @nightly --to events --create --to-conf /etc/hbase/standby --bandwidth 100M
+  hbulk copy events --to ./out --where "cf:city = 'Lima'" --rename cf=d --compression zstd)help");
+}
+
+void AddDiff(CLI::App& app, DiffOptions& options, Invocation& invocation) {
+  AddSource(app, options.a, "A")->required();
+  app.add_option("B", options.b, "Another")->required()->type_name("");
+  app.add_flag("--ignore-timestamps", options.ignore_timestamps,
+               "Compare only each column's newest value");
+  AddChangeFlags(app, options.changes);
+  AddOnDuplicate(app, options.on_duplicate);
+  AddSelectionFlags(app, options.selection);
+  AddSortBudgets(app, options.budget);
+  AddOtherClusterFlags(app, "B on another cluster", options.b_cluster);
+  app.add_option("--to-root", options.b_root, "HBase's root for B")->type_name("URL");
+  AddCommonFlags(app, options.a.cluster, invocation);
+  app.footer(R"help(Examples:
+  hbulk diff events @nightly
+  hbulk diff events events_v2 --key "substr(md5(key),1,4) || key"
+  hbulk diff events events --to-conf /etc/hbase/standby)help");
 }
 
 void AddInspect(CLI::App& app, InspectOptions& options, Invocation& invocation) {
@@ -322,6 +421,9 @@ std::expected<Invocation, ExitCode> ParseArguments(int argc, const char* const* 
   AddCommand(app, "load", "Bulk load a directory of HFiles into a table", AddLoad, invocation);
   AddCommand(app, "scan", "Export a table, a snapshot or HFiles", AddScan, invocation);
   AddCommand(app, "count", "Count their rows", AddCount, invocation);
+  AddCommand(app, "copy", "Copy them into a table or HFiles, with new keys if wanted", AddCopy,
+             invocation);
+  AddCommand(app, "diff", "Compare two of them", AddDiff, invocation);
   AddCommand(app, "inspect", "Describe or verify them, or list tables and snapshots", AddInspect,
              invocation);
   try {

@@ -4,7 +4,9 @@
 #include <string>
 #include <variant>
 
+#include "hbulk/copy.h"
 #include "hbulk/count.h"
+#include "hbulk/diff.h"
 #include "hbulk/import.h"
 #include "hbulk/inspect.h"
 #include "hbulk/load.h"
@@ -17,10 +19,13 @@ enum class ExitCode : int {
   kFailed = 1,  // The target is untouched.
   kUsage = 2,
   kPartlyApplied = 3,
+  kDiffers = 4,
 };
 
 struct Invocation {
-  std::variant<ImportOptions, LoadOptions, ScanOptions, CountOptions, InspectOptions> job;
+  std::variant<ImportOptions, LoadOptions, ScanOptions, CountOptions, CopyOptions, DiffOptions,
+               InspectOptions>
+      job;
   std::string command;
   std::string report;
   bool quiet = false;

@@ -14,6 +14,7 @@
 #include "cli/arrow_module.h"
 #include "cli/outcome.h"
 #include "cli/progress.h"
+#include "cli/write_outcome.h"
 
 namespace hbulk {
 namespace {
@@ -65,6 +66,12 @@ Outcome Run(const ImportOptions& options, double start) {
 Outcome Run(const LoadOptions& options, double start) {
   return Conclude(Load(options, monitor), start);
 }
+Outcome Run(const CopyOptions& options, double start) {
+  return Conclude(Copy(options, monitor), start);
+}
+Outcome Run(const DiffOptions& options, double start) {
+  return Conclude(Diff(options, monitor), start);
+}
 Outcome Run(const InspectOptions& options, double start) {
   return Conclude(Inspect(options, monitor), start);
 }
@@ -78,15 +85,16 @@ Outcome Run(ScanOptions options, double start) {
   return Conclude(Scan(options, monitor), start);
 }
 
-ExitCode ExitCodeOf(const std::optional<Error>& error) {
-  if (!error) return ExitCode::kDone;
+ExitCode ExitCodeOf(const Outcome& outcome) {
+  const std::optional<Error>& error = outcome.error;
+  if (!error) return outcome.differs ? ExitCode::kDiffers : ExitCode::kDone;
   if (error->code == ErrorCode::kUsage) return ExitCode::kUsage;
   return error->code == ErrorCode::kPartlyApplied ? ExitCode::kPartlyApplied : ExitCode::kFailed;
 }
 
 Status WriteReport(const Invocation& invocation, const Outcome& outcome, double seconds) {
   nlohmann::ordered_json report = {{"command", invocation.command},
-                                   {"exit_code", std::to_underlying(ExitCodeOf(outcome.error))},
+                                   {"exit_code", std::to_underlying(ExitCodeOf(outcome))},
                                    {"seconds", seconds}};
   if (const std::optional<Error>& error = outcome.error) {
     report["error"] = {
@@ -137,7 +145,7 @@ ExitCode Main(const Invocation& invocation) {
     const Status written = WriteReport(invocation, outcome, MonotonicSeconds() - start);
     if (!written) complain(written.error());
   }
-  return ExitCodeOf(outcome.error);
+  return ExitCodeOf(outcome);
 }
 
 }  // namespace

@@ -10,37 +10,6 @@
 namespace hbulk {
 namespace {
 
-std::string TimeAndRate(uint64_t bytes, double seconds) {
-  return fmt::format("{} ({}/s)", FormatDuration(seconds),
-                     FormatSize(static_cast<uint64_t>(static_cast<double>(bytes) / seconds)));
-}
-
-std::string ImportSummary(const ImportReport& report, double seconds) {
-  std::string text =
-      fmt::format("Imported {} into {}{} in {}\n", Counted(report.records_written, "record"),
-                  report.created_table ? "the new table " : "", Printable(report.target),
-                  TimeAndRate(report.bytes_read, seconds));
-  const size_t inputs = report.inputs.size();
-  text += fmt::format("  read      {}, {}, from {}\n", Counted(report.records_read, "record"),
-                      FormatSize(report.bytes_read),
-                      inputs == 1 ? Printable(report.inputs[0]) : Counted(inputs, "file"));
-  if (!report.rejects.empty()) {
-    text += fmt::format("  rejected  {}, kept in {}\n", Counted(report.records_rejected, "record"),
-                        Printable(report.rejects));
-  }
-  if (report.records_merged > 0) {
-    text += fmt::format("  merged    {}\n", Counted(report.records_merged, "duplicate"));
-  }
-  if (report.spilled_runs > 0) {
-    text += fmt::format("  spilled   {}, {}\n", Counted(report.spilled_runs, "run"),
-                        FormatSize(report.spilled_bytes));
-  }
-  return text + fmt::format("  wrote     {} and {} as {}, {}, for {}\n",
-                            Counted(report.rows, "row"), Counted(report.cells, "cell"),
-                            Counted(report.files, "file"), FormatSize(report.bytes_written),
-                            Counted(report.regions, "region"));
-}
-
 template <typename Report>
 std::string ReadSummary(std::string_view verb, const Report& report, double seconds) {
   return fmt::format("{} {} and {} in {}\n  read      {} from {}\n", verb,
@@ -51,27 +20,9 @@ std::string ReadSummary(std::string_view verb, const Report& report, double seco
 
 }  // namespace
 
-Outcome Describe(const ImportReport& report, double seconds) {
-  return {.summary = ImportSummary(report, seconds),
-          .facts = {{"target", report.target},
-                    {"created_table", report.created_table},
-                    {"inputs", report.inputs},
-                    {"rejects", report.rejects},
-                    {"timestamp", report.timestamp},
-                    {"bytes_read", report.bytes_read},
-                    {"records_read", report.records_read},
-                    {"records_written", report.records_written},
-                    {"records_rejected", report.records_rejected},
-                    {"records_merged", report.records_merged},
-                    {"rows", report.rows},
-                    {"cells", report.cells},
-                    {"files", report.files},
-                    {"bytes_written", report.bytes_written},
-                    {"regions", report.regions},
-                    {"threads", report.threads},
-                    {"memory", report.memory},
-                    {"spilled_runs", report.spilled_runs},
-                    {"spilled_bytes", report.spilled_bytes}}};
+std::string TimeAndRate(uint64_t bytes, double seconds) {
+  return fmt::format("{} ({}/s)", FormatDuration(seconds),
+                     FormatSize(static_cast<uint64_t>(static_cast<double>(bytes) / seconds)));
 }
 
 Outcome Describe(const LoadReport& report, double seconds) {

@@ -43,7 +43,9 @@ std::vector<std::string> FindSiteFiles(const std::vector<std::string>& folders) 
 
 Result<Configuration> Configuration::Load(const ClusterOptions& options) {
   Configuration conf;
-  conf.complete_ = conf.AddSiteFiles(options.conf_dir);
+  if (options.default_conf || !options.conf_dir.empty()) {
+    conf.complete_ = conf.AddSiteFiles(options.conf_dir);
+  }
   if (!options.conf_dir.empty()) TRY(conf.CheckComplete());
   for (const std::string& property : options.properties) {
     const size_t equals = property.find('=');

@@ -21,6 +21,9 @@ struct Location {
   std::string Url() const { return fs->Url(path); }
 };
 
+// Where a name may be a table's too, one with a slash is a path.
+inline bool IsPath(std::string_view name) { return name.contains('/'); }
+
 // The last part of a path.
 std::string_view BaseName(std::string_view path);
 

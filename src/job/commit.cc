@@ -171,7 +171,7 @@ class Commit {
   // Says what state the table is in, and keeps what is needed to finish.
   Error Explain(Error error) {
     if (loaded_regions_.empty() && !in_doubt_ && !unfenced_) {
-      error.state = NothingLoaded(table_.name);
+      error.state = NothingLoaded(table_.name.ToString());
       return error;
     }
     scope_.Keep();
@@ -215,8 +215,8 @@ class Commit {
 
 }  // namespace
 
-std::string NothingLoaded(const TableName& table) {
-  return fmt::format("Nothing was loaded into {}.", table.ToString());
+std::string NothingLoaded(std::string_view table) {
+  return fmt::format("Nothing was loaded into {}.", Printable(table));
 }
 
 Result<size_t> CommitFiles(RegionServers& servers, const TableDescriptor& table,

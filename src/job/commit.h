@@ -25,7 +25,7 @@ class RegionServers {
 };
 
 // The error's state when a job fails before the table changes.
-std::string NothingLoaded(const TableName& table);
+std::string NothingLoaded(std::string_view table);
 
 // See LiveTable::Load(). Gives up once no file has been loaded for `retry_seconds`, or a region
 // has refused its files several times.

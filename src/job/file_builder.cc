@@ -1,8 +1,10 @@
 #include "job/file_builder.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/threads.h"
+#include "job/schema.h"
 
 namespace hbulk {
 namespace {
@@ -10,19 +12,60 @@ namespace {
 // Small enough to be in cache still when it is written.
 constexpr size_t kWriteSize = 512 * kKiB;
 
-KeyRange RegionRange(const std::vector<std::string>& splits, size_t region) {
-  const std::string table(1, kDataTable);
-  return {.start = region > 0 ? table + splits[region - 1] : table,
-          .stop = region < splits.size() ? table + splits[region] : std::string(1, kDataTable + 1)};
-}
+class Encoders final : public CellSink {
+ public:
+  // Calls `on_block` whenever an encoder has finished one.
+  Encoders(const FilePlan& plan, std::function<Status()> on_block)
+      : encoders_(plan.layouts.begin(), plan.layouts.end()), on_block_(std::move(on_block)) {}
+
+  Status Add(PaddedView row, uint32_t family, std::span<const RowCell> cells) override {
+    hfile::BlockEncoder& encoder = encoders_[family];
+    const size_t finished = encoder.batch().bytes.size();
+    TRY(encoder.Add(row, cells));
+    return encoder.batch().bytes.size() == finished ? Status() : on_block_();
+  }
+
+  void Flush() {
+    for (hfile::BlockEncoder& encoder : encoders_) encoder.Flush();
+  }
+
+  size_t Footprint() {
+    size_t size = 0;
+    for (hfile::BlockEncoder& encoder : encoders_) size += encoder.batch().Footprint();
+    return size;
+  }
+
+  // Calls `Status use(SliceQueue::Output&)` on the finished blocks.
+  template <typename Use>
+  Status Lend(Use use) {
+    SwapBatches();
+    const Status status = use(lent_);
+    SwapBatches();
+    return status;
+  }
+
+ private:
+  void SwapBatches() {
+    for (size_t i = 0; i < lent_.size(); ++i) std::swap(lent_[i], encoders_[i].batch());
+  }
+
+  std::vector<hfile::BlockEncoder> encoders_;
+  SliceQueue::Output lent_{encoders_.size()};
+  std::function<Status()> on_block_;
+};
 
 }  // namespace
 
-// Each slice ends in a short block and pays to seek in every run, but a slice whose blocks do not
-// fit in memory must wait for its turn.
-uint64_t FileBuilder::SliceSize(const Runs& runs) const {
-  uint64_t seek_cost = 0;
-  for (const Run* run : runs) seek_cost += run->seek_cost();
+KeyRange FilePlan::RangeOf(size_t region) const {
+  return {
+      .start = SortKeyOf(region > 0 ? splits[region - 1] : ""),
+      .stop = region < splits.size() ? SortKeyOf(splits[region]) : std::string(1, kDataTable + 1)};
+}
+
+// Each slice ends in a short block and pays to seek, but a slice whose blocks do not fit in memory
+// must wait for its turn.
+uint64_t FileBuilder::SliceSize(const SortedRows& rows) const {
+  const uint64_t seek_cost = rows.seek_cost;
   uint64_t wanted = std::max(2 * kMiB, 16 * seek_cost);
   for (const hfile::Layout& layout : plan_.layouts) {
     wanted = std::max(wanted, uint64_t{8} * layout.family.block_size);
@@ -43,71 +86,74 @@ Status FileBuilder::WriteOutput(size_t region, SliceQueue::Output& output, bool 
   return {};
 }
 
-Status FileBuilder::Work(const Runs& runs, SliceQueue& queue) {
-  std::vector<hfile::BlockEncoder> encoders(plan_.layouts.begin(), plan_.layouts.end());
-  SliceQueue::Output output(encoders.size());
+Status FileBuilder::Work(const SortedRows& rows, SliceQueue& queue) {
   std::optional<SliceQueue::Slice> slice;
-
-  const auto lend_batches = [&](auto use) {
-    const auto swap_batches = [&] {
-      for (size_t i = 0; i < output.size(); ++i) std::swap(output[i], encoders[i].batch());
-    };
-    swap_batches();
-    const Status status = use();
-    swap_batches();
-    return status;
-  };
-  const auto on_block = [&]() -> Status {
-    size_t size = 0;
-    for (hfile::BlockEncoder& encoder : encoders) size += encoder.batch().Footprint();
+  Encoders encoders(plan_, [&]() -> Status {
+    const size_t size = encoders.Footprint();
     if (size < kWriteSize) return {};
-    return lend_batches([&] { return queue.WriteSome(*slice, output, size >= max_output_size_); });
-  };
-  RowWriter writer(rows_, encoders, on_block, monitor_);
-
-  Status status = [&]() -> Status {
-    while ((slice = queue.Claim(slice))) {
-      Merger merger = TRY(Merger::Open(runs, regions_[slice->region].slices[slice->index]));
-      TRY(writer.Write(merger));
-      for (hfile::BlockEncoder& encoder : encoders) encoder.Flush();
-      TRY(lend_batches([&] { return queue.Finish(*slice, output); }));
-      TRY(monitor_.CheckCancelled());
-    }
-    return {};
-  }();
-  if (!status) queue.Abort();
-
+    return encoders.Lend([&](SliceQueue::Output& output) {
+      return queue.WriteSome(*slice, output, size >= max_output_size_);
+    });
+  });
+  const std::unique_ptr<RowProducer> producer = rows.make_producer();
+  while ((slice = queue.Claim(slice))) {
+    TRY(producer->Produce(regions_[slice->region].slices[slice->index], encoders));
+    encoders.Flush();
+    TRY(encoders.Lend([&](SliceQueue::Output& output) { return queue.Finish(*slice, output); }));
+  }
   const std::scoped_lock lock(mutex_);
-  counts_.Merge(writer.counts());
-  if (!conflict_) conflict_ = writer.conflict();
+  counts_.Merge(producer->counts());
+  return {};
+}
+
+Status FileBuilder::Build(const SortedRows& rows) {
+  // A thread has two outputs, one filling and one waiting.
+  max_output_size_ = budget_.work_size / 8 + (rows.in_memory ? 0 : budget_.sort_size / 4);
+  monitor_.BeginPhase("writing", rows.distribution.BytesIn(rows.range));
+
+  const uint64_t slice_size = SliceSize(rows);
+  std::vector<size_t> slice_counts;
+  for (size_t region = 0; region < plan_.regions(); ++region) {
+    const KeyRange range = plan_.RangeOf(region).Intersect(rows.range);
+    if (range.empty()) continue;
+    regions_.push_back({.slices = rows.distribution.Slice(range, slice_size)});
+    slice_counts.push_back(regions_.back().slices.size());
+  }
+  if (regions_.empty()) return {};
+  SliceQueue queue(slice_counts, budget_.threads, std::bind_front(&FileBuilder::WriteOutput, this));
+  const Status status = RunWorkers(budget_.threads, [&](size_t) {
+    const Status worked = Work(rows, queue);
+    if (!worked) queue.Abort();
+    return worked;
+  });
+  for (const Region& region : std::exchange(regions_, {})) manifest_.append_range(region.files);
   return status;
 }
 
-Result<Manifest> FileBuilder::Build(const Runs& runs, const KeyDistribution& distribution) {
-  // A thread has two outputs, one filling and one waiting. After a spill, they share the half of
-  // its sort buffer that the merge leaves.
-  const bool spilled =
-      std::ranges::any_of(runs, [](const Run* run) { return run->seek_cost() > 0; });
-  max_output_size_ = budget_.work_size / 8 + (spilled ? budget_.sort_size / 4 : 0);
-
-  uint64_t bytes = 0;
-  for (const Run* run : runs) bytes += run->bytes();
-  monitor_.BeginPhase("writing", bytes);
-
-  const uint64_t slice_size = SliceSize(runs);
-  std::vector<size_t> slice_counts;
-  for (size_t region = 0; region <= plan_.splits.size(); ++region) {
-    regions_.push_back(
-        {.slices = distribution.Slice(RegionRange(plan_.splits, region), slice_size)});
-    slice_counts.push_back(regions_.back().slices.size());
+Result<Yield> EstimateYield(const SortedRows& rows, const FilePlan& plan, size_t probes) {
+  uint64_t written = 0;
+  const auto weigh = [&written](SliceQueue::Output& output) {
+    for (hfile::BlockBatch& batch : output) {
+      // A bloom filter takes about ten bits a key.
+      written += batch.bytes.size() + batch.key_bytes / 2 + batch.bloom_hashes.size() * 10 / 8;
+      batch.Clear();
+    }
+    return Status();
+  };
+  Encoders encoders(plan, [&] { return encoders.Lend(weigh); });
+  const std::unique_ptr<RowProducer> producer = rows.make_producer();
+  const std::vector<KeyRange> slices = rows.distribution.Slice(rows.range, kMiB);
+  uint64_t read = 0;
+  for (const KeyRange& slice : slices | std::views::stride((slices.size() + probes - 1) / probes)) {
+    TRY(producer->Produce(slice, encoders));
+    encoders.Flush();
+    read += rows.distribution.BytesIn(slice);
   }
-  SliceQueue queue(slice_counts, budget_.threads, std::bind_front(&FileBuilder::WriteOutput, this));
-  const Status status = RunWorkers(budget_.threads, [&](size_t) { return Work(runs, queue); });
-
-  Manifest manifest;
-  for (const Region& region : std::exchange(regions_, {})) manifest.append_range(region.files);
-  TRY(status);
-  return manifest;
+  TRY(encoders.Lend(weigh));
+  const auto share = [read](uint64_t count) {
+    return read == 0 ? 0 : static_cast<double>(count) / static_cast<double>(read);
+  };
+  return Yield{share(written), share(producer->counts().rows), share(producer->counts().cells)};
 }
 
 }  // namespace hbulk

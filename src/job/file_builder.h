@@ -2,44 +2,40 @@
 
 #include <cstdint>
 #include <mutex>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "base/budget.h"
+#include "hbulk/monitor.h"
 #include "job/family_writer.h"
 #include "job/manifest.h"
-#include "job/row_writer.h"
+#include "job/row_supply.h"
 #include "job/slice_queue.h"
-#include "sort/key_distribution.h"
 
 namespace hbulk {
 
 struct FilePlan {
-  std::vector<hfile::Layout> layouts;  // Of each of the schema's families.
+  std::vector<hfile::Layout> layouts;  // Of each of the rows' families.
   std::vector<std::string> splits;
   uint64_t max_file_size = 0;
+
+  size_t regions() const { return splits.size() + 1; }
+  KeyRange RangeOf(size_t region) const;
 };
 
-// Builds a table's HFiles from sorted runs. The work is cut by bytes rather than by region, so
-// that one region or one hot prefix still uses every thread.
+// Builds a table's HFiles. The work is cut by bytes rather than by region, so that one region or
+// one hot prefix still uses every thread.
 class FileBuilder {
  public:
   // The references must outlive this object.
-  FileBuilder(const FilePlan& plan, const RowOptions& rows, const Budget& budget,
-              Location directory, JobMonitor& monitor)
-      : plan_(plan),
-        rows_(rows),
-        budget_(budget),
-        directory_(std::move(directory)),
-        monitor_(monitor) {}
+  FileBuilder(const FilePlan& plan, const Budget& budget, Location directory, JobMonitor& monitor)
+      : plan_(plan), budget_(budget), directory_(std::move(directory)), monitor_(monitor) {}
 
-  Result<Manifest> Build(const Runs& runs, const KeyDistribution& distribution);
+  // Call it for each round, in order. No file spans two.
+  Status Build(const SortedRows& rows);
 
+  const Manifest& manifest() const { return manifest_; }
   const RowCounts& counts() const { return counts_; }
-
-  // Set if that is why Build() failed.
-  const std::optional<Conflict>& conflict() const { return conflict_; }
 
  private:
   struct Region {
@@ -48,21 +44,29 @@ class FileBuilder {
     Manifest files;
   };
 
-  uint64_t SliceSize(const Runs& runs) const;
-  Status Work(const Runs& runs, SliceQueue& queue);
+  uint64_t SliceSize(const SortedRows& rows) const;
+  Status Work(const SortedRows& rows, SliceQueue& queue);
   Status WriteOutput(size_t region, SliceQueue::Output& output, bool last);
 
   const FilePlan& plan_;
-  const RowOptions& rows_;
   const Budget& budget_;
   Location directory_;
   JobMonitor& monitor_;
-  std::vector<Region> regions_;
+  std::vector<Region> regions_;  // Those of the round.
   size_t max_output_size_ = 0;
+  Manifest manifest_;
 
   std::mutex mutex_;
   RowCounts counts_;
-  std::optional<Conflict> conflict_;
 };
+
+// From encoding `probes` small parts of the rows: what their files would hold for each of their
+// distribution's bytes.
+struct Yield {
+  double bytes = 0;
+  double rows = 0;
+  double cells = 0;
+};
+Result<Yield> EstimateYield(const SortedRows& rows, const FilePlan& plan, size_t probes);
 
 }  // namespace hbulk

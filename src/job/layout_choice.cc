@@ -69,11 +69,12 @@ Result<hfile::Layout> LayoutChoice::LayoutOf(const std::string& family, bool tag
 }
 
 std::vector<std::string> LayoutChoice::Splits(const KeyDistribution& distribution) const {
-  if (model_ && (keep_model_regions_ || (options_.regions == 0 && options_.splits.empty()))) {
-    return model_->splits;
-  }
-  if (options_.regions > 0) {
-    std::vector<std::string> splits = distribution.Quantiles(options_.regions);
+  const bool follow =
+      model_ && (keep_model_regions_ || (options_.regions == 0 && options_.splits.empty()));
+  const size_t regions = follow ? model_->regions : options_.regions;
+  if (follow && regions == 0) return model_->splits;
+  if (regions > 0) {
+    std::vector<std::string> splits = distribution.Quantiles(regions);
     for (std::string& split : splits) split.erase(0, sizeof(kDataTable));
     return splits;
   }

@@ -6,7 +6,7 @@
 
 #include "base/table.h"
 #include "conf/configuration.h"
-#include "hbulk/import.h"
+#include "hbulk/write.h"
 #include "hfile/layout.h"
 #include "sort/key_distribution.h"
 
@@ -16,6 +16,7 @@ namespace hbulk {
 struct ModelTable {
   TableDescriptor descriptor;
   std::vector<std::string> splits;
+  size_t regions = 0;  // If set, the splits do not suit the new rows: find this many regions.
 };
 
 // Settles the layout of new files: flags first, then the model table, then HBase's defaults.
@@ -24,7 +25,10 @@ class LayoutChoice {
   // Checks the flags. The references must outlive the result.
   static Result<LayoutChoice> Make(const LayoutOptions& options, const Configuration& conf);
 
-  void Follow(ModelTable model) { model_ = std::move(model); }
+  // Only the first model counts.
+  void Follow(ModelTable model) {
+    if (!model_) model_ = std::move(model);
+  }
 
   // For files that go into the model itself, whose regions no flag can change.
   void KeepModelRegions() { keep_model_regions_ = true; }

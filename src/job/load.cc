@@ -133,7 +133,8 @@ class LoadJob {
 Result<LoadReport> Load(const LoadOptions& options, JobMonitor& monitor) {
   const TableName table = TRY(TableName::Parse(options.table));
   auto report = LoadJob(options, TRY(Configuration::Load(options.cluster)), monitor).Run();
-  if (!report && report.error().state.empty()) report.error().state = NothingLoaded(table);
+  if (!report && report.error().state.empty())
+    report.error().state = NothingLoaded(table.ToString());
   return report;
 }
 

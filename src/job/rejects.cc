@@ -67,10 +67,10 @@ Status Rejects::ParseLimit(std::string_view text) {
       .Advise("Write it as 500 or as 2.5%.");
 }
 
-void Rejects::AppendRow(Buffer& rows, std::string_view file, uint64_t line, std::string_view reason,
-                        std::string_view record) {
+void Rejects::AppendRow(Buffer& rows, std::string_view file, std::optional<uint64_t> line,
+                        std::string_view reason, std::string_view record) {
   AppendField(rows, file);
-  rows.Append(fmt::format(",{},", line));
+  rows.Append(line ? fmt::format(",{},", *line) : ",,");
   AppendField(rows, reason);
   rows.AppendBig(',');
   AppendField(rows, record);

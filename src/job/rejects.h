@@ -21,8 +21,8 @@ class Rejects {
   static Result<Rejects> Open(const BadDataOptions& options, Resolver& resolver,
                               const std::vector<TextFile>& inputs);
 
-  static void AppendRow(Buffer& rows, std::string_view file, uint64_t line, std::string_view reason,
-                        std::string_view record);
+  static void AppendRow(Buffer& rows, std::string_view file, std::optional<uint64_t> line,
+                        std::string_view reason, std::string_view record);
 
   // Both fail if there are now too many.
   Status Write(std::string_view rows, uint64_t count);

@@ -4,43 +4,16 @@
 #include <utility>
 
 namespace hbulk {
-namespace {
 
-PaddedView RowOf(Fragment fragment) { return fragment.key().Skip(sizeof(kDataTable)); }
-
-}  // namespace
-
-void RowCounts::Merge(const RowCounts& other) {
-  rows += other.rows;
-  cells += other.cells;
-  records_written += other.records_written;
-  records_merged += other.records_merged;
-  max_versions = std::max(max_versions, other.max_versions);
-}
-
-RowWriter::RowWriter(const RowOptions& options, std::span<hfile::BlockEncoder> encoders,
-                     std::function<Status()> on_block, JobMonitor& monitor)
-    : options_(options),
-      encoders_(encoders),
-      on_block_(std::move(on_block)),
-      monitor_(monitor),
-      filter_(options.schema->all_columns().size()) {}
-
-Status RowWriter::Advance(Fragment fragment) {
-  unreported_bytes_ += fragment.size();
-  if (unreported_bytes_ < 256 * kKiB) [[likely]] {
-    return {};
-  }
-  monitor_.Advance(std::exchange(unreported_bytes_, 0));
-  return monitor_.CheckCancelled();
-}
+RowWriter::RowWriter(const RowOptions& options, const Runs& runs, JobMonitor& monitor)
+    : FragmentDecoder(runs, monitor),
+      options_(options),
+      filter_(options.schema.all_columns().size()),
+      row_sort_(options.row_sort, monitor) {}
 
 Status RowWriter::Encode(PaddedView row, uint32_t family, size_t count) {
-  hfile::BlockEncoder& encoder = encoders_[family];
-  const size_t finished = encoder.batch().bytes.size();
-  TRY(encoder.Add(row, {cells_.data(), count}));
   counts_.cells += count;
-  return encoder.batch().bytes.size() == finished ? Status() : on_block_();
+  return count == 0 ? Status() : sink_->Add(row, family, {cells_.data(), count});
 }
 
 Status RowWriter::WriteWholeRow(Fragment fragment) {
@@ -51,7 +24,7 @@ Status RowWriter::WriteWholeRow(Fragment fragment) {
   uint32_t family = 0;
   size_t count = 0;
   for (const Schema::Column& column :
-       options_.schema->ColumnsOf(options_.order.PlaceOf(position).source)) {
+       options_.schema.ColumnsOf(options_.order.PlaceOf(position).source)) {
     if (column.family != family || count == cells_.size()) [[unlikely]] {
       TRY(Encode(row, std::exchange(family, column.family), std::exchange(count, 0)));
     }
@@ -68,7 +41,7 @@ Status RowWriter::ForEachCell(Fragment fragment, Visit visit) {
   const auto [version, position, cells] = fragment.rest();
   FragmentReader reader(cells, options_.order.TimestampOf(version));
   for (const Schema::Column& column :
-       options_.schema->ColumnsOf(options_.order.PlaceOf(position).source)) {
+       options_.schema.ColumnsOf(options_.order.PlaceOf(position).source)) {
     if (RowCell cell; reader.Next(cell)) TRY(visit(column, cell));
   }
   return {};
@@ -81,36 +54,26 @@ Result<bool> RowWriter::FilterRecord(Fragment fragment) {
   const auto [cell, kept_position] = filter_.Add(record_cells_, position);
   if (cell == nullptr) return cells == 0 || !record_cells_.empty();
   if (!options_.stop_on_conflict) return false;
-  conflict_ = {.row = std::string(RowOf(fragment)),
-               .column = options_.schema->NameOf(*cell->column),
-               .later_value = std::string(cell->cell.value),
-               .earlier = options_.order.PlaceOf(kept_position),
-               .later = options_.order.PlaceOf(position)};
+  options_.conflict.Note({.row = std::string(RowOf(fragment)),
+                          .column = options_.schema.NameOf(*cell->column),
+                          .later_value = std::string(cell->cell.value),
+                          .earlier = options_.order.PlaceOf(kept_position),
+                          .later = options_.order.PlaceOf(position)});
   return Fail(ErrorCode::kBadInput, "two records give one cell different values");
 }
 
-// Within a row, each cell is sorted as a fragment of its own, keyed by column and falling
-// timestamp. So a row larger than memory spills like anything else.
 Status RowWriter::AddToRowSort(const Schema::Column& column, const RowCell& cell) {
-  if (!row_sorter_) row_sorter_ = TRY(Sorter::Make(options_.row_sort, monitor_));
   sort_key_.Clear();
   sort_key_.AppendBig(column.ordinal);
-  sort_key_.AppendBig(kLatestTimestamp - cell.timestamp);
-  const size_t size = sort_key_.size() + cell.value.size() + cell.tags.size();
-  FragmentWriter writer(TRY(row_sorter_->Room(0, FragmentWriter::MaxSize(size, 1))), kDataTable,
-                        sort_key_.view(), 0, 0);
-  writer.Add(cell, cell_flags::kTimestamp | cell_flags::kType | cell_flags::kTags);
-  row_sorter_->Commit(0, writer.Finish());
-  return {};
+  return row_sort_.Add(sort_key_.view(), cell);
 }
 
 Status RowWriter::WriteSortedRow(PaddedView row) {
   ++counts_.rows;
-  return row_sorter_->Drain([&](Fragment fragment) {
-    const Schema::Column& column =
-        options_.schema->all_columns()[LoadBig<uint32_t>(RowOf(fragment).data())];
+  return row_sort_.Drain([&](PaddedView ordinal, const RowCell& cell, uint32_t /*origin*/) {
+    const Schema::Column& column = options_.schema.all_columns()[LoadBig<uint32_t>(ordinal.data())];
+    cells_[0] = cell;
     cells_[0].qualifier = column.qualifier;
-    FragmentReader(fragment.rest().cells, 0).Next(cells_[0]);
     return Encode(row, column.family, 1);
   });
 }
@@ -158,7 +121,8 @@ Result<Fragment> RowWriter::WriteGatheredRow(Fragment first, Fragment second, Me
   return next;
 }
 
-Status RowWriter::Write(Merger& merger) {
+Status RowWriter::Decode(Merger& merger, CellSink& sink) {
+  sink_ = &sink;
   for (Fragment fragment = merger.Next(); fragment;) {
     const Fragment next = merger.Next();
     if (next && Equal(fragment.key(), next.key())) [[unlikely]] {
@@ -170,8 +134,7 @@ Status RowWriter::Write(Merger& merger) {
     ++counts_.records_written;
     fragment = next;
   }
-  monitor_.Advance(std::exchange(unreported_bytes_, 0));
-  return merger.status();
+  return {};
 }
 
 }  // namespace hbulk

@@ -27,8 +27,13 @@ class ScanPass {
     // its number, which counts from zero in key order, or nothing at the end.
     Result<std::optional<size_t>> Claim(uint64_t size);
 
+    // Leaves the stretch unread.
+    void Skip() { slices_.clear(); }
+
     // As SliceScanner::Next(), but to the stretch's end.
     Result<std::span<const Cell>> Next();
+
+    uint64_t rows() const { return rows_; }
 
     // As in RowFilter.
     std::span<const PaddedView> new_keys() const { return scanner_.new_keys(); }

@@ -7,7 +7,8 @@
 #include <vector>
 
 #include "base/buffer.h"
-#include "hbulk/import.h"
+#include "hbulk/write.h"
+#include "sort/fragment.h"
 
 namespace hbulk {
 
@@ -86,5 +87,10 @@ class RecordOrder {
 
 // The first byte of the sort key of the target's own rows.
 inline constexpr uint8_t kDataTable = 0;
+
+inline std::string SortKeyOf(std::string_view row) {
+  return std::string(1, kDataTable).append(row);
+}
+inline PaddedView RowOf(Fragment fragment) { return fragment.key().Skip(sizeof(kDataTable)); }
 
 }  // namespace hbulk

@@ -6,7 +6,8 @@
 // table, then the row; the version gathers records with one timestamp; the position is the place
 // in the source.
 //
-// Cells name no column: they follow a list that the job keeps for each source. Each is
+// Cells name no column: they follow a list that the job keeps for each source, or else the job puts
+// numbers and bytes of its own between them. Each is
 //
 //   varint (value size * 2 + has flags) | flags? | what the flags announce | value
 //
@@ -101,6 +102,11 @@ class FragmentWriter {
 
   void AddAbsent() { Add({}, cell_flags::kAbsent); }
 
+  void AddNumber(uint64_t number) { out_ = StoreVarint(out_, number); }
+  void AddBytes(PaddedView bytes) { out_ = StorePadded(StoreVarint(out_, bytes.size()), bytes); }
+
+  size_t size() const { return out_ - start_; }
+
   Fragment Finish() {
     StoreLittle(start_, static_cast<uint32_t>(out_ - start_));
     return Fragment(start_);
@@ -127,7 +133,7 @@ class FragmentReader {
         timestamp_ = LoadLittle<int64_t>(Take(sizeof(int64_t)).data());
       }
       if ((flags & cell_flags::kType) != 0) type_ = static_cast<CellType>(*in_++);
-      if ((flags & cell_flags::kTags) != 0) tags_ = Take(LoadVarint(in_));
+      if ((flags & cell_flags::kTags) != 0) tags_ = Bytes();
     }
     cell.timestamp = timestamp_;
     cell.type = type_;
@@ -135,6 +141,11 @@ class FragmentReader {
     cell.tags = tags_;
     return true;
   }
+
+  uint64_t Number() { return LoadVarint(in_); }
+  PaddedView Bytes() { return Take(LoadVarint(in_)); }
+
+  bool HasRead(Fragment fragment) const { return in_ == fragment.data() + fragment.size(); }
 
  private:
   PaddedView Take(size_t size) { return {std::exchange(in_, in_ + size), size}; }

@@ -3,9 +3,19 @@
 #include <algorithm>
 
 namespace hbulk {
+namespace {
 
-KeyDistribution::KeyDistribution(const Runs& runs) {
-  for (const Run* run : runs) run->AppendSamples(samples_);
+std::vector<KeySample> SamplesOf(const Runs& runs) {
+  std::vector<KeySample> samples;
+  for (const Run* run : runs) run->AppendSamples(samples);
+  return samples;
+}
+
+}  // namespace
+
+KeyDistribution::KeyDistribution(const Runs& runs) : KeyDistribution(SamplesOf(runs)) {}
+
+KeyDistribution::KeyDistribution(std::vector<KeySample> samples) : samples_(std::move(samples)) {
   std::ranges::sort(samples_, {}, &KeySample::key);
   size_t distinct = 0;
   for (const KeySample sample : samples_) {
@@ -18,6 +28,23 @@ KeyDistribution::KeyDistribution(const Runs& runs) {
   samples_.resize(distinct);
 }
 
+std::span<const KeySample> KeyDistribution::SamplesIn(const KeyRange& range) const {
+  const auto from = [this](std::string_view key) {
+    return std::ranges::lower_bound(samples_, key, {}, &KeySample::key);
+  };
+  return {from(range.start), range.stop ? from(*range.stop) : samples_.end()};
+}
+
+uint64_t KeyDistribution::BytesIn(const KeyRange& range) const {
+  uint64_t bytes = 0;
+  for (const KeySample& sample : SamplesIn(range)) bytes += sample.bytes;
+  return bytes;
+}
+
+std::string_view KeyDistribution::HeaviestKey() const {
+  return std::ranges::max_element(samples_, {}, &KeySample::bytes)->key;
+}
+
 std::string KeyDistribution::KeyBefore(size_t index) const {
   const std::string_view key = samples_[index].key;
   const size_t common = std::ranges::mismatch(key, samples_[index - 1].key).in1 - key.begin();
@@ -25,8 +52,7 @@ std::string KeyDistribution::KeyBefore(size_t index) const {
 }
 
 std::vector<std::string> KeyDistribution::Quantiles(size_t parts) const {
-  uint64_t left = 0;
-  for (const KeySample& sample : samples_) left += sample.bytes;
+  uint64_t left = BytesIn({});
   std::vector<std::string> keys;
   uint64_t filled = 0;
   for (size_t i = 0; i < samples_.size(); ++i) {
@@ -44,15 +70,14 @@ std::vector<std::string> KeyDistribution::Quantiles(size_t parts) const {
 std::vector<KeyRange> KeyDistribution::Slice(const KeyRange& range, uint64_t bytes) const {
   std::vector<KeyRange> slices = {range};
   uint64_t filled = 0;
-  size_t i =
-      std::ranges::lower_bound(samples_, range.start, {}, &KeySample::key) - samples_.begin();
-  for (; i < samples_.size() && (!range.stop || samples_[i].key < *range.stop); ++i) {
-    if (filled >= bytes) {
+  for (const KeySample& sample : SamplesIn(range)) {
+    const size_t i = &sample - samples_.data();
+    if (filled >= std::max<uint64_t>(bytes, 1)) {
       slices.back().stop = KeyBefore(i);
       slices.push_back({KeyBefore(i), range.stop});
       filled = 0;
     }
-    filled += samples_[i].bytes;
+    filled += sample.bytes;
   }
   return slices;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -8,10 +9,16 @@
 
 namespace hbulk {
 
-// Where the bytes of sorted runs lie in the key space, from their samples. Views the runs.
+// Where some bytes lie in the key space, from samples. Views their keys.
 class KeyDistribution {
  public:
+  explicit KeyDistribution(std::vector<KeySample> samples);
   explicit KeyDistribution(const Runs& runs);
+
+  uint64_t BytesIn(const KeyRange& range) const;
+
+  // The one with the most bytes. There must be a sample.
+  std::string_view HeaviestKey() const;
 
   // Keys that cut everything into `parts` of similar size; fewer if there are too few keys.
   std::vector<std::string> Quantiles(size_t parts) const;
@@ -22,6 +29,8 @@ class KeyDistribution {
  private:
   // A short key after sample `index - 1`, and not after sample `index`.
   std::string KeyBefore(size_t index) const;
+
+  std::span<const KeySample> SamplesIn(const KeyRange& range) const;
 
   std::vector<KeySample> samples_;  // Sorted and distinct.
 };

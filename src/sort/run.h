@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -17,6 +18,13 @@ namespace hbulk {
 struct KeyRange {
   std::string start;
   std::optional<std::string> stop;
+
+  bool empty() const { return stop && *stop <= start; }
+  KeyRange Intersect(const KeyRange& other) const {
+    return {std::max(start, other.start),
+            !stop || (other.stop && other.stop < stop) ? other.stop : stop};
+  }
+  bool operator==(const KeyRange&) const = default;
 };
 
 // A key, and how many bytes of fragments lie from it to its run's next sample.

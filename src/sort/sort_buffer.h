@@ -18,6 +18,8 @@ namespace hbulk {
 // sorted again.
 class alignas(64) SortBuffer final : public Run {
  public:
+  static constexpr size_t kOverhead = sizeof(hwy::uint128_t);  // For each fragment.
+
   // Reserves address space; memory is touched only as it fills.
   static Result<std::unique_ptr<SortBuffer>> Make(size_t capacity);
   SortBuffer(const SortBuffer&) = delete;

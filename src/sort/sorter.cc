@@ -2,54 +2,89 @@
 
 #include <algorithm>
 #include <functional>
+#include <utility>
 
 #include "base/strings.h"
 #include "base/threads.h"
 
 namespace hbulk {
+namespace {
 
-Result<std::unique_ptr<Sorter>> Sorter::Make(SortOptions options, JobMonitor& monitor) {
-  std::unique_ptr<Sorter> sorter(new Sorter(std::move(options), monitor));
-  while (sorter->buffers_.size() < sorter->options_.lanes) {
-    sorter->buffers_.push_back(TRY(SortBuffer::Make(sorter->options_.buffer_size)));
+constexpr size_t kMaxSamplesSize = 4 * kMiB;
+
+}  // namespace
+
+Result<std::unique_ptr<Sorter>> Sorter::Make(const SortOptions& options, JobMonitor& monitor) {
+  std::unique_ptr<Sorter> sorter(new Sorter(options, monitor));
+  while (sorter->lanes_.size() < options.lanes) {
+    sorter->lanes_.push_back({TRY(SortBuffer::Make(options.buffer_size))});
   }
+  sorter->Restart();
   return sorter;
 }
 
-Result<char*> Sorter::SpillForRoom(SortBuffer& buffer, size_t size) {
-  TRY(Spill(buffer));
-  if (char* room = buffer.Room(size)) return room;
+void Sorter::Restart(const KeyRange& wanted) {
+  const size_t samples_size =
+      options_.may_overflow ? std::min(options_.index_size / 4, kMaxSamplesSize) : 0;
+  for (Lane& lane : lanes_) {
+    lane.buffer->Clear();
+    lane.sampler = KeySampler(samples_size / lanes_.size());
+    lane.discarding = false;
+  }
+  start_.Assign(wanted.start);
+  stop_.Assign(wanted.stop.value_or(""));
+  spilled_.clear();
+  overflowed_ = false;
+}
+
+std::vector<KeySampler> Sorter::TakeSamplers() {
+  std::vector<KeySampler> samplers;
+  for (Lane& lane : lanes_) samplers.push_back(std::exchange(lane.sampler, KeySampler(0)));
+  return samplers;
+}
+
+Result<char*> Sorter::MakeRoom(Lane& lane, size_t size) {
+  TRY(Spill(lane));
+  if (lane.discarding) return lane.discarded.Room(size);
+  if (char* room = lane.buffer->Room(size)) return room;
   return Fail(ErrorCode::kBadInput, "a record of {} does not fit the sort buffer", FormatSize(size))
       .Advise("Raise --memory, or lower --threads.");
 }
 
-Status Sorter::Spill(SortBuffer& buffer) {
-  if (buffer.size() == 0) return {};
+Status Sorter::Spill(Lane& lane) {
+  SortBuffer& buffer = *lane.buffer;
+  if (lane.discarding || buffer.size() == 0) return {};
   buffer.Sort();
-  TRY(WriteRun({&buffer}));
-  buffer.Clear();
+  if (!overflowed_) TRY(Tolerate(WriteRun({&buffer}), lanes_.size() * buffer.bytes()));
+  lane.discarding = overflowed_;
+  if (!lane.discarding) buffer.Clear();
   return {};
 }
 
-Result<Location> Sorter::NewRunLocation() {
-  const std::scoped_lock lock(mutex_);
-  if (!scratch_) {
-    auto made = ScopedDirectory::Make(options_.spill_directory, "hbulk-", Access::kOwnerOnly);
-    if (!made) return Failure(made.error()).Advise("Choose another place with --spill-dir.");
-    scratch_.emplace(*std::move(made));
+// Turns a lack of scratch space into an overflow. `in_memory` bytes would need none.
+Status Sorter::Tolerate(Status status, uint64_t in_memory) {
+  if (status || status.error().code != ErrorCode::kOverBudget || !options_.may_overflow) {
+    return status;
   }
-  return scratch_->location() / fmt::format("run-{}", stats_.runs++);
+  const std::scoped_lock lock(mutex_);
+  if (overflowed_.exchange(true)) return {};
+  capacity_ = 0;
+  for (const auto& run : spilled_) capacity_ += run->bytes();
+  capacity_ = std::max(capacity_, in_memory);
+  return {};
 }
 
 Status Sorter::WriteRun(const Runs& inputs) {
+  if (options_.scratch->limit() == 0) return options_.scratch->Full();
   const KeyRange everything;
   Merger merger = TRY(Merger::Open(inputs, everything));
   // Half of the allowance is for indexes being written, and half for finished ones.
   const size_t allowance = options_.index_size / 2;
-  auto run =
-      TRY(SpilledRun::Write(merger, TRY(NewRunLocation()), allowance / options_.lanes, monitor_));
+  auto run = TRY(SpilledRun::Write(merger, TRY(options_.scratch->NewFile()),
+                                   allowance / options_.lanes, monitor_));
 
   const std::scoped_lock lock(mutex_);
+  ++stats_.runs;
   stats_.bytes += run->file_size();
   spilled_.push_back(std::move(run));
   const auto footprint = [](const auto& spilled) { return spilled->index().Footprint(); };
@@ -89,38 +124,37 @@ Status Sorter::MergeOneLevel(size_t fan_in) {
     const SpilledRuns group = std::move(groups[index]);
     Runs inputs;
     for (const auto& run : group) inputs.push_back(run.get());
-    TRY(WriteRun(inputs));
-    for (const auto& run : group) TRY(run->location().fs->Remove(run->location().path));
-    return {};
+    return WriteRun(inputs);
   });
 }
 
 Result<Runs> Sorter::Finish() {
   // After a spill, the merge needs the buffers' memory.
-  const bool spill = !spilled_.empty();
-  TRY(RunWorkers(buffers_.size(), [&](size_t lane) -> Status {
+  const bool spill = !spilled_.empty() || overflowed_;
+  TRY(RunWorkers(lanes_.size(), [&](size_t index) -> Status {
+    Lane& lane = lanes_[index];
     if (spill) {
-      TRY(Spill(*buffers_[lane]));
-      buffers_[lane]->Release();
+      TRY(Spill(lane));
+      if (!lane.discarding) lane.buffer->Release();
     } else {
-      buffers_[lane]->Sort();
+      lane.buffer->Sort();
     }
     return {};
   }));
-  while (spilled_.size() > FanIn()) TRY(MergeOneLevel(FanIn()));
+  // Where merging in levels does not fit, the runs that need none do.
+  while (!overflowed_ && spilled_.size() > FanIn()) {
+    const uint64_t in_one_level = FanIn() * spilled_.front()->bytes();
+    TRY(Tolerate(MergeOneLevel(FanIn()), 0));
+    capacity_ = in_one_level;
+  }
+  if (overflowed_) spilled_.clear();
 
   Runs runs;
   for (const auto& run : spilled_) runs.push_back(run.get());
-  for (const auto& buffer : buffers_) {
-    if (buffer->size() > 0) runs.push_back(buffer.get());
+  for (const Lane& lane : lanes_) {
+    if (lane.buffer->size() > 0) runs.push_back(lane.buffer.get());
   }
   return runs;
-}
-
-void Sorter::Reset() {
-  for (const auto& buffer : buffers_) buffer->Clear();
-  spilled_.clear();
-  scratch_.reset();
 }
 
 }  // namespace hbulk

@@ -4,7 +4,7 @@
 
 #include "base/testing.h"
 #include "fs/local.h"
-#include "sort/key_distribution.h"
+#include "sort/sort_rounds.h"
 
 namespace hbulk {
 namespace {
@@ -81,12 +81,19 @@ class SorterTest : public testing::Test {
     return items;
   }
 
+  uint64_t BytesOnDisk() const {
+    uint64_t bytes = 0;
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(folder_.path())) {
+      if (entry.is_regular_file()) bytes += entry.file_size();
+    }
+    return bytes;
+  }
+
   TempDir folder_;
   JobMonitor monitor_;
-  SortOptions options_{.buffer_size = 64 * kKiB,
-                       .index_size = kMiB,
-                       .max_open_runs = 100,
-                       .spill_directory = {LocalFileSystem(), folder_.path()}};
+  ScratchSpace scratch_{{{LocalFileSystem(), folder_.path()}}, std::nullopt};
+  SortOptions options_{
+      .buffer_size = 64 * kKiB, .index_size = kMiB, .max_open_runs = 100, .scratch = &scratch_};
 };
 
 TEST_F(SorterTest, SlicesOfAnyRunsJoinIntoTheSortedInput) {
@@ -103,7 +110,7 @@ TEST_F(SorterTest, SlicesOfAnyRunsJoinIntoTheSortedInput) {
     }
     EXPECT_TRUE(merged == Sorted(items));
   });
-  EXPECT_TRUE(std::filesystem::is_empty(folder_.path()));
+  EXPECT_EQ(BytesOnDisk(), 0);
 }
 
 TEST_F(SorterTest, MergesInLevelsOnlyWhenThereAreTooManyRuns) {
@@ -134,8 +141,53 @@ TEST_F(SorterTest, DrainingLeavesItReadyForMore) {
       return Status();
     }));
     EXPECT_TRUE(drained == Sorted(items));
-    EXPECT_TRUE(std::filesystem::is_empty(folder_.path()));
+    EXPECT_EQ(BytesOnDisk(), 0);
   });
+}
+
+TEST_F(SorterTest, RoundsGiveTheSortedInputWithinAnyCapOnScratch) {
+  options_.may_overflow = true;
+  ForEachSeed(40, [&](Random& random) {
+    const uint64_t cap = random.Pick({size_t{0}, 10 * kKiB, 100 * kKiB, kGiB});
+    ScratchSpace scratch({{LocalFileSystem(), folder_.path()}}, cap);
+    options_.scratch = &scratch;
+    options_.lanes = random.Between(1, 3);
+    options_.index_size = random.Pick({size_t{2000}, kMiB});
+    std::vector<Item> items(random.Pick({0, 30, 3000}));
+    for (Item& item : items) {
+      item = {.key = random.Pick<std::string>({"\1", "\1hot"}) + random.Bytes(2),
+              .position = static_cast<uint64_t>(&item - items.data()),
+              .value = random.Bytes(100)};
+    }
+    const auto feed = [&](Sorter& sorter) {
+      Add(sorter, items);
+      return Status();
+    };
+    const auto rounds = Must(SortRounds::Begin(options_, feed, monitor_));
+    std::vector<Item> merged;
+    Must(rounds->ForEach([&](const Runs& runs, const KeyDistribution&, const KeyRange& range) {
+      EXPECT_LE(BytesOnDisk(), cap);
+      return Merge(runs, range, merged);
+    }));
+    EXPECT_TRUE(merged == Sorted(items));
+    EXPECT_LE(scratch.peak(), cap);
+    EXPECT_EQ(rounds->readings() > 1, items.size() == 3000 && cap < kGiB);
+  });
+}
+
+TEST_F(SorterTest, OneKeyThatOutgrowsTheCapIsNamed) {
+  ScratchSpace scratch({{LocalFileSystem(), folder_.path()}}, 0);
+  options_.scratch = &scratch;
+  options_.may_overflow = true;
+  std::vector<Item> items(2000, {.key = "\1wide", .value = std::string(100, 'v')});
+  items.append_range(std::vector<Item>{{"\1a"}, {"\1z"}});
+  const auto feed = [&](Sorter& sorter) {
+    Add(sorter, items);
+    return Status();
+  };
+  const auto use = [](const Runs&, const KeyDistribution&, const KeyRange&) { return Status(); };
+  EXPECT_THAT(ErrorText(Must(SortRounds::Begin(options_, feed, monitor_))->ForEach(use)),
+              HasSubstr("row \"wide\": sorting needs more"));
 }
 
 TEST_F(SorterTest, DamagedScratchFileIsAnErrorNotAShortResult) {

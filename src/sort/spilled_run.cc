@@ -126,10 +126,13 @@ void SpilledRun::AddBlock(PaddedView raw, Buffer& out) {
   max_block_size_ = std::max(max_block_size_, raw.size());
 }
 
-Result<std::unique_ptr<SpilledRun>> SpilledRun::Write(Merger& fragments, const Location& location,
+Result<std::unique_ptr<SpilledRun>> SpilledRun::Write(Merger& fragments,
+                                                      std::unique_ptr<ScratchSpace::File> place,
                                                       size_t max_index_size,
                                                       const JobMonitor& monitor) {
-  std::unique_ptr<SpilledRun> run(new SpilledRun(location));
+  std::unique_ptr<SpilledRun> run(new SpilledRun());
+  run->place_ = std::move(place);
+  const Location& location = run->place_->location();
   const auto file = TRY(location.fs->Create(location.path, Durability::kScratch));
   Buffer raw;
   Buffer out;
@@ -144,6 +147,7 @@ Result<std::unique_ptr<SpilledRun>> SpilledRun::Write(Merger& fragments, const L
     }
     if (!next || out.size() >= kWriteSize) {
       TRY(monitor.CheckCancelled());
+      TRY(run->place_->Grow(out.size()));
       TRY(file->Append(out.view()));
       out.Clear();
     }
@@ -154,6 +158,23 @@ Result<std::unique_ptr<SpilledRun>> SpilledRun::Write(Merger& fragments, const L
   return run;
 }
 
+Result<double> SpilledRun::EstimateCompression(const Run& run) {
+  const KeyRange everything;
+  Merger fragments = TRY(Merger::Open({&run}, everything));
+  SpilledRun trial;
+  Buffer raw;
+  Buffer out;
+  for (Fragment fragment = fragments.Next(); fragment && out.size() < kWriteSize;) {
+    raw.Append(fragment.bytes());
+    fragment = fragments.Next();
+    if (fragment && raw.size() < kBlockSize) continue;
+    trial.AddBlock(raw.view(), out);
+    raw.Clear();
+  }
+  TRY(fragments.status());
+  return static_cast<double>(trial.file_size_) / static_cast<double>(trial.raw_size_);
+}
+
 size_t SpilledRun::CursorSize() const {
   // The window, this block and the last, and the list of fragments.
   return std::max(kReadSize, max_block_size_) + 2 * max_block_size_ + kBlockSize;
@@ -161,8 +182,9 @@ size_t SpilledRun::CursorSize() const {
 
 Result<std::unique_ptr<RunCursor>> SpilledRun::Open(const KeyRange& range) const {
   const std::scoped_lock lock(mutex_);
-  if (!file_) file_ = TRY(location_.fs->Open(location_.path));
-  return std::make_unique<FileCursor>(*file_, location_, range, index_.StartOf(range),
+  const Location& location = place_->location();
+  if (!file_) file_ = TRY(location.fs->Open(location.path));
+  return std::make_unique<FileCursor>(*file_, location, range, index_.StartOf(range),
                                       index_.EndOf(range, file_size_), max_block_size_);
 }
 

@@ -8,22 +8,25 @@
 #include <mutex>
 #include <string>
 
-#include "fs/location.h"
 #include "hbulk/monitor.h"
 #include "sort/merger.h"
 #include "sort/run.h"
 #include "sort/run_index.h"
+#include "sort/scratch_space.h"
 
 namespace hbulk {
 
 class SpilledRun final : public Run {
  public:
   // Writes all that `fragments` yields, which must be something, to a new file.
-  static Result<std::unique_ptr<SpilledRun>> Write(Merger& fragments, const Location& location,
+  static Result<std::unique_ptr<SpilledRun>> Write(Merger& fragments,
+                                                   std::unique_ptr<ScratchSpace::File> place,
                                                    size_t max_index_size,
                                                    const JobMonitor& monitor);
 
-  const Location& location() const { return location_; }
+  // About what share of their bytes such fragments take in a file.
+  static Result<double> EstimateCompression(const Run& run);
+
   uint64_t file_size() const { return file_size_; }
   RunIndex& index() { return index_; }
 
@@ -40,11 +43,11 @@ class SpilledRun final : public Run {
   Result<std::unique_ptr<RunCursor>> Open(const KeyRange& range) const override;
 
  private:
-  explicit SpilledRun(Location location) : location_(std::move(location)) {}
+  SpilledRun() = default;
 
   void AddBlock(PaddedView raw, Buffer& out);
 
-  Location location_;
+  std::unique_ptr<ScratchSpace::File> place_;
   RunIndex index_;
   std::string last_key_;
   uint64_t file_size_ = 0;

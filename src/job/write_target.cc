@@ -1,8 +1,10 @@
-#include "job/import_target.h"
+#include "job/write_target.h"
 
 #include <algorithm>
 #include <limits>
 
+#include "base/escape.h"
+#include "job/commit.h"
 #include "job/directory_target.h"
 #include "job/live_table.h"
 
@@ -26,18 +28,19 @@ Status FollowLike(const LayoutOptions& options, LayoutChoice& layouts, Resolver&
   return Follow(model, layouts);
 }
 
-class ToDirectory final : public ImportTarget {
+class ToDirectory final : public WriteTarget {
  public:
   explicit ToDirectory(Location directory) : directory_(std::move(directory)) {}
 
   Status Open(bool overwrite) { return directory_.Open(overwrite); }
+  std::string name() const override { return directory_.location().Url(); }
   const Location& staging() const override { return directory_.staging(); }
+  Result<bool> HasCells() override { return false; }
 
   Status Commit(const Manifest& manifest, const FilePlan& /*plan*/, uint64_t /*max_versions*/,
-                ImportReport& report) override {
-    report.target = directory_.location().Url();
+                WriteReport& /*report*/) override {
     Status status = directory_.Commit(manifest);
-    if (!status) status.error().state = fmt::format("{} may be incomplete.", report.target);
+    if (!status) status.error().state = fmt::format("{} may be incomplete.", name());
     return status;
   }
 
@@ -45,16 +48,17 @@ class ToDirectory final : public ImportTarget {
   DirectoryTarget directory_;
 };
 
-class ToTable final : public ImportTarget {
+class ToTable final : public WriteTarget {
  public:
   ToTable(LiveTable table, ScopedDirectory staging)
       : table_(std::move(table)), staging_(std::move(staging)) {}
 
+  std::string name() const override { return table_.name().ToString(); }
   const Location& staging() const override { return staging_.location(); }
+  Result<bool> HasCells() override { return table_.exists(); }
 
   Status Commit(const Manifest& manifest, const FilePlan& plan, uint64_t max_versions,
-                ImportReport& report) override {
-    report.target = table_.name().ToString();
+                WriteReport& report) override {
     // Created only now, so that bad input leaves no table behind.
     if (!table_.exists()) {
       TRY(Create(plan, max_versions));
@@ -83,11 +87,11 @@ class ToTable final : public ImportTarget {
   ScopedDirectory staging_;
 };
 
-Result<std::unique_ptr<ImportTarget>> OpenTable(const ImportOptions& options, LayoutChoice& layouts,
-                                                Resolver& resolver, JobMonitor& monitor) {
+Result<std::unique_ptr<WriteTarget>> OpenTable(const WriteOptions& options, LayoutChoice& layouts,
+                                               Resolver& resolver, JobMonitor& monitor) {
   const LayoutOptions& layout = options.layout;
   if (options.overwrite) {
-    return Fail(ErrorCode::kUsage, "--overwrite applies to a directory; an import adds to a table");
+    return Fail(ErrorCode::kUsage, "--overwrite applies to a directory; a table is only added to");
   }
   if (!layout.create && (!layout.splits.empty() || layout.regions > 0 || !layout.like.empty())) {
     return Fail(ErrorCode::kUsage, "--splits, --regions and --like describe a new table")
@@ -101,15 +105,20 @@ Result<std::unique_ptr<ImportTarget>> OpenTable(const ImportOptions& options, La
   } else {
     TRY(FollowLike(layout, layouts, resolver, monitor));
   }
-  ScopedDirectory staging = TRY(table.MakeStaging(options.budget.staging));
+  ScopedDirectory staging = TRY(table.MakeStaging(options.staging));
   return std::make_unique<ToTable>(std::move(table), std::move(staging));
 }
 
 }  // namespace
 
-Result<std::unique_ptr<ImportTarget>> ImportTarget::Open(const ImportOptions& options,
-                                                         LayoutChoice& layouts, Resolver& resolver,
-                                                         JobMonitor& monitor) {
+std::string Untouched(std::string_view target) {
+  return IsPath(target) ? fmt::format("Nothing was written to {}.", Printable(target))
+                        : NothingLoaded(target);
+}
+
+Result<std::unique_ptr<WriteTarget>> WriteTarget::Open(const WriteOptions& options,
+                                                       LayoutChoice& layouts, Resolver& resolver,
+                                                       JobMonitor& monitor) {
   if (!IsPath(options.to)) return OpenTable(options, layouts, resolver, monitor);
   if (options.layout.create) {
     return Fail(ErrorCode::kUsage, "--create makes a table, but --to names a directory");

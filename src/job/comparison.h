@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "hbulk/differences.h"
+#include "job/range_reader.h"
+#include "job/row_supply.h"
+
+namespace hbulk {
+
+enum class Comparing : uint8_t {
+  kAll,
+  kValues,   // Not timestamps or TTLs. Each column must have one cell at most.
+  kPutsOfA,  // Only whether B shows those of A's puts that A's own markers do not hide.
+};
+
+// Compares rows, A, with what `b` reads. `families` names those of A. Holds no row in memory.
+Result<Differences> CompareRows(RowSupply& a, std::span<const std::string> families,
+                                const ScanInput& b, Comparing mode);
+
+}  // namespace hbulk

@@ -1,0 +1,111 @@
+#include "hbulk/copy.h"
+
+#include "base/escape.h"
+#include "job/copied_rows.h"
+#include "job/write_job.h"
+
+namespace hbulk {
+namespace {
+
+// Loaded cells all get one sequence id, so their markers would hide puts that came after them.
+Status CheckRawCopy(const ScanInput& input) {
+  for (const FamilySettings& family : input.table.descriptor.families) {
+    if (input.selection.raw && family.new_version_behavior &&
+        input.selection.HasFamily(family.name)) {
+      return Fail(ErrorCode::kUnsupported,
+                  "family {} has NEW_VERSION_BEHAVIOR, which a copy of its delete markers cannot "
+                  "keep",
+                  Quoted(family.name))
+          .Advise("Leave out --raw.");
+    }
+  }
+  return {};
+}
+
+class CopyJob {
+ public:
+  CopyJob(const CopyOptions& options, Configuration conf, Configuration target_conf,
+          JobMonitor& monitor)
+      : options_(options),
+        throttle_(Throttle::Make(options.budget.bandwidth, monitor)),
+        resolver_(std::move(conf), throttle_),
+        target_resolver_(std::move(target_conf), throttle_),
+        monitor_(monitor) {}
+
+  Result<CopyReport> Run() {
+    job_ = TRY(WriteJob::Open(options_, resolver_, target_resolver_, report_, monitor_));
+    const auto rows =
+        TRY(CopiedRows::Open({options_.source, options_.selection, options_.changes,
+                              options_.bad_data.on_duplicate, options_.dry_run},
+                             job_->budget(), job_->sort_resources(), resolver_, monitor_));
+    report_.source = rows->source().Describe();
+    TRY(CheckRawCopy(rows->input()));
+    job_->layouts().Follow(TRY(rows->Model(job_->layouts())));
+    for (const std::string& family : rows->families()) {
+      TRY(CheckFamilyName(family));
+      TRY(job_->CheckFamily(family));
+    }
+
+    if (auto rejects = TRY(job_->OpenRejects({}))) rejects_.emplace(*std::move(rejects));
+    TRY(rows->Prepare(rejects_ ? &*rejects_ : nullptr));
+    if (rows->changes_keys()) TRY(CloseReading(rows->rows_sorted()));
+    TRY(options_.dry_run ? Foresee(*rows) : Write(*rows));
+    report_.sort = rows->sort_report();
+    return report_;
+  }
+
+ private:
+  // Call it once every row has been read.
+  Status CloseReading(uint64_t good_rows) {
+    report_.records_rejected = rejects_ ? rejects_->count() : 0;
+    report_.records_read = good_rows + report_.records_rejected;
+    if (rejects_) TRY(rejects_->Finish(report_.records_read));
+    if (options_.dry_run) return {};
+    return job_->CheckNotEmpty(
+        fmt::format("what is selected of {}", Printable(options_.source.name)));
+  }
+
+  static WriteJob::Contents ContentsOf(const CopiedRows& rows) {
+    return {.families = rows.families(),
+            .has_tags = rows.has_tags(),
+            .has_own_timestamps = true,
+            .now = rows.input().selection.now};
+  }
+
+  Status Foresee(CopiedRows& rows) {
+    TRY(job_->Foresee(rows, ContentsOf(rows), rows.scale()));
+    report_.bytes_read = rows.bytes_read();
+    return rows.Foresee(report_.rows, *report_.forecast);
+  }
+
+  Status Write(CopiedRows& rows) {
+    TRY(job_->Stage(rows, ContentsOf(rows)));
+    if (!rows.changes_keys()) TRY(CloseReading(report_.records_written));
+    report_.bytes_read = rows.bytes_read();
+    return job_->Commit(rows);
+  }
+
+  const CopyOptions& options_;
+  std::shared_ptr<Throttle> throttle_;
+  Resolver resolver_;
+  Resolver target_resolver_;
+  JobMonitor& monitor_;
+  CopyReport report_;
+  std::unique_ptr<WriteJob> job_;
+  std::optional<Rejects> rejects_;
+};
+
+Result<CopyReport> RunCopy(const CopyOptions& options, JobMonitor& monitor) {
+  const ClusterOptions& cluster = options.source.cluster;
+  return CopyJob(options, TRY(Configuration::Load(cluster)),
+                 TRY(Configuration::Load(options.target_cluster.value_or(cluster))), monitor)
+      .Run();
+}
+
+}  // namespace
+
+Result<CopyReport> Copy(const CopyOptions& options, JobMonitor& monitor) {
+  return WithTargetState(RunCopy(options, monitor), options);
+}
+
+}  // namespace hbulk

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/budget.h"
+#include "job/rejects.h"
+#include "job/sorted_supply.h"
+#include "job/write_target.h"
+
+namespace hbulk {
+
+// The steps that take rows into a table or directory, whatever their source.
+class WriteJob {
+ public:
+  // What the rows are like.
+  struct Contents {
+    std::vector<std::string> families;  // Sorted.
+    bool has_tags = false;
+    bool has_own_timestamps = false;
+    int64_t now = 0;  // The job's clock, for TTLs.
+  };
+
+  // Checks the options and the target. All that is passed must outlive the result. `resolver` is
+  // the source's, and resolves the rejects file and scratch directories too.
+  static Result<std::unique_ptr<WriteJob>> Open(const WriteOptions& options, Resolver& resolver,
+                                                Resolver& target_resolver, WriteReport& report,
+                                                JobMonitor& monitor);
+
+  const Budget& budget() const { return budget_; }
+  LayoutChoice& layouts() { return layouts_; }
+  SortResources& sort_resources() { return *sort_resources_; }
+  const WriteTarget& target() const { return *target_; }
+
+  // Fails if the target lacks it, or it is one too many for the memory.
+  Status CheckFamily(const std::string& family);
+
+  // Empty unless the options ask for one.
+  Result<std::optional<Rejects>> OpenRejects(const std::vector<TextFile>& inputs);
+
+  // Fails, unless that is allowed, if the report has no good record. `source` is for the message.
+  Status CheckNotEmpty(std::string_view source) const;
+
+  // Builds the files, and fills in what the report says of them.
+  Status Stage(RowSupply& supply, Contents contents);
+
+  // Checks the report's accounts, commits the files and verifies them.
+  Status Commit(RowSupply& supply);
+
+  // For a dry run, in place of both. The rows are `1 / scale` of the job's.
+  Status Foresee(RowSupply& supply, Contents contents, double scale);
+
+ private:
+  WriteJob(const WriteOptions& options, Resolver& resolver, Resolver& target_resolver,
+           WriteReport& report, JobMonitor& monitor, const Budget& budget, LayoutChoice layouts)
+      : options_(options),
+        resolver_(resolver),
+        target_resolver_(target_resolver),
+        report_(report),
+        monitor_(monitor),
+        budget_(budget),
+        layouts_(std::move(layouts)) {}
+
+  Status Plan(const RowSupply& supply, Contents contents);
+  Result<Yield> Probe(RowSupply& supply, size_t probes);
+  Status CheckRoom(uint64_t output) const;
+  Status CheckAccounts() const;
+  Result<Differences> Verify(RowSupply& supply);
+
+  const WriteOptions& options_;
+  Resolver& resolver_;
+  Resolver& target_resolver_;
+  WriteReport& report_;
+  JobMonitor& monitor_;
+  Budget budget_;
+  LayoutChoice layouts_;
+  std::unique_ptr<WriteTarget> target_;
+  std::unique_ptr<SortResources> sort_resources_;
+  std::map<std::string, size_t> block_sizes_;
+
+  Contents contents_;
+  FilePlan plan_;
+  Manifest manifest_;
+  uint64_t max_versions_ = 0;
+};
+
+// Gives an error that names no state the one that holds before a commit.
+template <typename Report>
+Result<Report> WithTargetState(Result<Report> report, const WriteOptions& options) {
+  if (!report && report.error().state.empty()) report.error().state = Untouched(options.to);
+  return report;
+}
+
+}  // namespace hbulk
