@@ -12,6 +12,7 @@ dependencies:
   - cli11=2.7
   - fmt=12.2
   - gtest=1.17
+  - icu=78
   - isa-l=2.32
   - libarrow=24
   - libcurl=8
