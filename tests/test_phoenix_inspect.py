@@ -81,9 +81,10 @@ def test_the_ddl_makes_the_same_table_again(hbulk, cluster, schemas, statements)
 
 def test_a_snapshot_is_read_with_the_catalog_of_its_time(hbulk, cluster, schemas):
     table, saved = f"{schemas[0]}.T", schemas[1]
-    run(cluster, [f"CREATE TABLE {table} (K VARCHAR PRIMARY KEY, OLD DATE)"])
-    view = f"CREATE VIEW {schemas[0]}.V AS SELECT * FROM {table}"
-    run(cluster, [view])
+    columns = "T VARCHAR NOT NULL, K VARCHAR CONSTRAINT PK PRIMARY KEY (T, K)"
+    run(cluster, [f"CREATE TABLE {table} ({columns}) MULTI_TENANT=true"])
+    run(cluster, ["tenant=acme", f"CREATE VIEW {schemas[0]}.OWNED AS SELECT * FROM {table}"])
+    run(cluster, [f"CREATE VIEW {schemas[0]}.V AS SELECT * FROM {table}"])
     before = ddl(hbulk, cluster, table)
     assert len(before) == 2
     assert ddl(hbulk, cluster, f"{schemas[0]}.v") == before[1:]

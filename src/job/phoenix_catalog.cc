@@ -62,7 +62,7 @@ CatalogScan ScanOfLiveTable(const std::shared_ptr<Cluster>& cluster, const Table
                           const std::string& qualifier) {
     std::vector<CatalogCell> found;
     const Status status =
-        cluster->Scan(table, {kCatalogFamily, qualifier, start, stop}, cluster->Full(),
+        cluster->Scan(table, {kCatalogFamily, qualifier, start, stop}, cluster->Brief(),
                       [&](const CellKey& key, std::string_view value) {
                         found.push_back({std::string(key.row), std::string(key.qualifier),
                                          key.timestamp, std::string(value)});

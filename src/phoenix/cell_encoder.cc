@@ -11,14 +11,14 @@ StoredColumn StoredColumnOf(const Table& table, const Column& column) {
   return {column.family, table.single_cell ? "1" : column.qualifier};
 }
 
+}  // namespace
+
 Action ActionOnNull(const Table& table, const Column& column) {
   // An absent cell would read as the DEFAULT.
   if (!column.default_sql.empty()) return Action::kPut;
   if (table.immutable) return Action::kNothing;
   return table.store_nulls ? Action::kPut : Action::kDeleteColumn;
 }
-
-}  // namespace
 
 std::vector<StoredColumn> StoredColumnsOf(const Table& table) {
   std::vector<StoredColumn> stored = {{table.EmptyFamily(), table.EmptyQualifier()}};

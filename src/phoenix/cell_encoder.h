@@ -19,6 +19,9 @@ struct StoredColumn {
 // What a write does to one stored column.
 enum class Action : uint8_t { kNothing, kPut, kDeleteColumn };
 
+// For an explicit NULL.
+Action ActionOnNull(const Table& table, const Column& column);
+
 struct StoredCell {
   Action action = Action::kNothing;
   PaddedView value;

@@ -17,6 +17,11 @@ RowEncoder::RowEncoder(const Table& table, int64_t now)
     if (column.constant) constant_.push_back(i);
     if (!column.nullable && !column.InKey()) required_.push_back(i);
     if (column.row_timestamp) row_timestamp_ = i;
+    const Type& type = column.type;
+    const bool padded = type.IsFixed() && (type.IsString() || type.IsBinary());
+    if (padded && !column.InKey() && ActionOnNull(table, column) == Action::kPut) {
+      padded_nulls_.emplace_back(i, std::string(type.width, type.IsString() ? ' ' : '\0'));
+    }
   }
 }
 
@@ -42,6 +47,9 @@ RowFault RowEncoder::Encode(Row& row) {
     if (row[i].empty() && (row.Has(i) || table_.columns[i].default_sql.empty())) {
       return {"is NULL, but the column is NOT NULL", i};
     }
+  }
+  for (const auto& [i, padding] : padded_nulls_) {
+    if (row.Has(i) && row[i].empty()) row.Set(i, padding.view());
   }
   if (row_timestamp_) {
     if (const RowFault fault = SetTimestamp(*row_timestamp_, row)) return fault;

@@ -17,7 +17,8 @@ class RowEncoder {
   const std::vector<StoredColumn>& columns() const { return cells_.columns(); }
 
   // The values must fit their columns, as those from TextCodec and Converter do. Adds to `row` a
-  // view's constants, the key's DEFAULTs and an absent ROW_TIMESTAMP.
+  // view's constants, the key's DEFAULTs and an absent ROW_TIMESTAMP. Like Phoenix, turns a
+  // NULL that is stored as a Put into padding, if it is a CHAR or BINARY.
   RowFault Encode(Row& row);
 
   // These last until the next call, or until the row changes.
@@ -36,6 +37,7 @@ class RowEncoder {
   CellEncoder cells_;
   std::vector<size_t> constant_;
   std::vector<size_t> required_;
+  std::vector<std::pair<size_t, Buffer>> padded_nulls_;
   std::optional<size_t> row_timestamp_;
   Buffer key_;
   int64_t timestamp_;

@@ -117,6 +117,15 @@ TEST(RowEncoder, WritesWhatUpsertDoes) {
                   "F 31 780000FFFF000000010000000203"));
 }
 
+TEST(RowEncoder, StoredNullsArePadded) {
+  FakeCatalog catalog = FakeCatalog().Header("T", "u", {{"STORE_NULLS", "\1"}}).Key("K", "VARCHAR");
+  catalog.Value("0", "A", "BINARY(2)", 11)
+      .Value("0", "B", "CHAR(1)", 12)
+      .Value("0", "C", "DATE", 13);
+  EXPECT_THAT(Upsert(catalog.Get("T"), "K=k,A=,B=,C="),
+              ElementsAre("6B", "0 00000000 78", "0 800B 0000", "0 800C 20", "0 800D "));
+}
+
 TEST(RowEncoder, AViewWritesItsConstants) {
   EXPECT_EQ(Upsert(Salted().Get("V"), "N=1"), Upsert(Salted().Get("T"), "K=k,N=1,A=7"));
   EXPECT_THAT(Upsert(Salted().Get("V"), "N=1,A=8"), ElementsAre(HasSubstr("view's WHERE")));
