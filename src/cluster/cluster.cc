@@ -184,8 +184,9 @@ Status Cluster::Scan(const TableName& table, const ScanRequest& request, const P
     for (const Region& region :
          std::span(regions).subspan(RegionOf(regions, call.range().start_row()))) {
       if (!request.stop_row.empty() && region.start_row >= request.stop_row) break;
-      if (!region.server)
+      if (!region.server) {
         return Fail(ErrorCode::kIo, "a region of {} is not open", table.ToString());
+      }
       *call.mutable_region() = Refer(region.name);
       const auto send = [&](wire::ScanReply& page) {
         return rpc_.Call(*region.server, kScan, call, page, patience).status;

@@ -25,8 +25,9 @@ Result<std::string> CreateViewByScanning(const snapshot::TableFiles& files,
   if (!survey) return Failure(survey.error());
   std::vector<phoenix::PlainColumn> columns;
   columns.reserve(survey->columns.size());
-  for (const auto& [name, column] : survey->columns)
+  for (const auto& [name, column] : survey->columns) {
     columns.push_back({name.first, name.second, column.is_text});
+  }
   return phoenix::CreateViewOfPlainTable(files.descriptor, survey->key.is_text, columns);
 }
 

@@ -144,8 +144,9 @@ Status Catalog::AddParent(const std::vector<CatalogRow>& rows, Table& view, int 
     parent = TRY(FindByFullName(view.id.tenant, link->family, depth + 1));
   }
   if (!parent) parent = TRY(FindByFullName("", link->family, depth + 1));
-  if (!parent)
+  if (!parent) {
     return Damaged(view.id, "is a view of " + Printable(link->family) + ", which is not there");
+  }
   Inherit(*parent, rows.front(), view);
   return {};
 }

@@ -124,8 +124,9 @@ Result<Table> ParseOwnRows(const std::vector<CatalogRow>& rows) {
   std::multimap<int32_t, Column> by_position;
   for (const CatalogRow& row : rows) {
     if (row.column.empty()) {
-      if (const auto next = row.Integer("QUALIFIER_COUNTER"))
+      if (const auto next = row.Integer("QUALIFIER_COUNTER")) {
         table.next_qualifiers[row.family] = *next;
+      }
     } else if (row.link() == Link::kDroppedColumn) {
       table.dropped.push_back(ParseColumn(row, false));
     } else if (row.cells.contains("DATA_TYPE")) {

@@ -30,8 +30,9 @@ FakeCatalog WithViews() {
 TEST(Catalog, NamesResolveAsInSql) {
   EXPECT_EQ(ParseTableName("sales.orders"), (TableId{"", "SALES", "ORDERS"}));
   EXPECT_EQ(ParseTableName(R"(s."a.b")"), (TableId{"", "S", "a.b"}));
-  for (const char* name : {"", "a.b.c", "a.", "\"a", "\"a\"b"})
+  for (const char* name : {"", "a.b.c", "a.", "\"a", "\"a\"b"}) {
     EXPECT_EQ(ParseTableName(name), std::nullopt);
+  }
   const Table table = Base().Value("G", "A", "DATE", 13).Value("G", "B", "DATE", 14).Get("T");
   EXPECT_EQ(table.FindColumn("k"), 0);
   EXPECT_EQ(table.FindColumn("a"), 1);

@@ -44,8 +44,9 @@ Misfit Converter::Convert(const Type& from, PaddedView value, const Type& to, Bu
   array_.Clear();
   for (size_t i = 0; i < elements.size(); ++i) {
     if (elements[i].empty() && to.width != 0) return "has a NULL, which that array cannot hold";
-    if (const Misfit why = Convert(from.Element(), elements[i], to.Element(), array_.element()))
+    if (const Misfit why = Convert(from.Element(), elements[i], to.Element(), array_.element())) {
       return why;
+    }
     array_.EndElement();
   }
   return array_.AppendValue(to, out);

@@ -230,8 +230,9 @@ Misfit DateFormat::Parse(std::string_view text, Instant& instant) const {
   if (zone_ != nullptr && !fields.offset_seconds) {
     if (std::abs(fields.date.year) > 9999) return kOutOfRange;
     const auto info = zone_->get_info(std::chrono::local_seconds(std::chrono::seconds(local)));
-    if (info.result == std::chrono::local_info::nonexistent)
+    if (info.result == std::chrono::local_info::nonexistent) {
       return "is a time that the clocks skipped";
+    }
     offset = info.first.offset.count();
   }
   const Int128 millis = Int128{local - offset} * 1000 + fields.nanos / kNanosPerMilli;

@@ -88,17 +88,19 @@ void AddStorage(const Table& table, Words& options) {
 
 // Those that differ from Phoenix's defaults.
 void AddFamilySettings(const Table& table, const TableDescriptor& descriptor, Words& options) {
-  if (const auto ttl = table.RowTtlMillis(descriptor))
+  if (const auto ttl = table.RowTtlMillis(descriptor)) {
     options.push_back(fmt::format("TTL={}", *ttl / 1000));
+  }
   if (!table.ttl_condition.empty()) options.push_back("TTL=" + Literal(table.ttl_condition));
   const Words families = table.Families();
   for (const std::string& name : families) {
     const FamilySettings* family = descriptor.FindFamily(name);
     if (family == nullptr) continue;
     const auto add = [&](bool wanted, std::string_view key, const std::string& value) {
-      if (wanted)
+      if (wanted) {
         options.push_back(
             fmt::format("{}{}={}", families.size() > 1 ? Name(name) + "." : "", key, value));
+      }
     };
     add(family->compression != Compression::kNone, "COMPRESSION",
         Literal(NameOf(family->compression)));
@@ -116,19 +118,21 @@ std::string CreateTable(const Table& table, const TableDescriptor& descriptor,
   if (table.immutable) options.emplace_back("IMMUTABLE_ROWS=true");
   if (table.store_nulls) options.emplace_back("STORE_NULLS=true");
   if (table.transactional) options.emplace_back("TRANSACTIONAL=true");
-  if (!table.default_family.empty())
+  if (!table.default_family.empty()) {
     options.push_back("DEFAULT_COLUMN_FAMILY=" + Literal(table.default_family));
+  }
   AddStorage(table, options);
   AddFamilySettings(table, descriptor, options);
   // Views draw on the table's counters, and will again.
   const bool pinned = table.qualifier_bytes != 0 && !HasFreshQualifiers(table, !views_add_columns);
-  const std::string statement = WithOptions(
+  std::string statement = WithOptions(
       fmt::format("CREATE TABLE {} {}", Name(table.id), Block(Definitions(table, pinned))),
       options);
   if (!pinned || views_add_columns) return statement;
   Words counters;
-  for (const auto& [family, next] : table.next_qualifiers)
+  for (const auto& [family, next] : table.next_qualifiers) {
     counters.push_back(fmt::format("{}={}", Literal(family), next));
+  }
   return fmt::format("{} COLUMN_QUALIFIER_COUNTER ({})", statement, fmt::join(counters, ", "));
 }
 
@@ -178,8 +182,9 @@ std::string CreateIndex(const Table& index, const Table* data) {
   Words covered;
   bool tenant_to_come = index.multi_tenant;
   for (const Column& column : index.columns) {
-    if (column.name == kIndexIdColumn || (column.InKey() && std::exchange(tenant_to_come, false)))
+    if (column.name == kIndexIdColumn || (column.InKey() && std::exchange(tenant_to_come, false))) {
       continue;
+    }
     (column.InKey() ? key : covered)
         .push_back(IndexedName(column) + (column.descending ? " DESC" : ""));
   }
@@ -191,8 +196,9 @@ std::string CreateIndex(const Table& index, const Table* data) {
   if (!index.where.empty()) statement += " WHERE " + index.where;
   Words options;
   if (!index.index_id.empty()) return statement;
-  if (data == nullptr || data->salt_buckets != index.salt_buckets)
+  if (data == nullptr || data->salt_buckets != index.salt_buckets) {
     options.push_back(fmt::format("SALT_BUCKETS={}", index.salt_buckets));
+  }
   if (data == nullptr || data->qualifier_bytes != index.qualifier_bytes ||
       data->single_cell != index.single_cell) {
     AddStorage(index, options);
@@ -260,9 +266,10 @@ std::string CreateViewOfPlainTable(const TableDescriptor& table, bool key_is_tex
     }
   }
   const bool in_namespace = table.name.name_space != TableName().name_space;
-  if (in_namespace)
+  if (in_namespace) {
     comments += "-- This needs phoenix.schema.isNamespaceMappingEnabled, and the schema.\n";
-  const std::string statement = fmt::format(
+  }
+  std::string statement = fmt::format(
       "{}CREATE VIEW {} {}", comments,
       Name(in_namespace ? table.name.name_space : "", table.name.qualifier), Block(lines));
   if (lines.size() > 1 || table.families.empty()) return statement;

@@ -130,7 +130,7 @@ Misfit Decimal::AppendValue(const Type& type, Buffer& out) const {
   int count = count_;
   if (type.scale) {
     if (point_ > *type.size - *type.scale) return "has too many digits before the point";
-    count = std::min(count, point_ + *type.scale);
+    if (!type.array) count = std::min(count, point_ + *type.scale);
     while (count > 0 && digits_[count - 1] == 0) --count;
   }
   if (count <= 0) {

@@ -39,13 +39,14 @@ class Decimal {
   static bool IsValue(std::string_view bytes);
   static Decimal OfValue(std::string_view value);
 
-  // Like Phoenix, drops the digits past the type's scale.
+  // Like Phoenix, drops the digits past the type's scale, except for an array's element.
   Misfit AppendValue(const Type& type, Buffer& out) const;
 
   // With no exponent, and at least `min_scale` digits after the point.
   void AppendText(int min_scale, Buffer& out) const;
 
-  // Times ten to the `scale`. Empty if that leaves a fraction, or more than kMaxDigits.
+  // Times ten to the `scale`. Empty if that leaves a fraction, or more than kMaxDigits. A DEFAULT,
+  // or a cell that Phoenix did not write, can have more digits than its column declares.
   std::optional<Int128> Unscaled(int scale) const;
 
   // How many digits it needs after the point, and before it.

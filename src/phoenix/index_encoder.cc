@@ -55,7 +55,8 @@ std::vector<size_t> IndexEncoder::DataColumns() const {
 
 PaddedView IndexEncoder::EmptyValue(Trust trust) const {
   if (index_.index_kind == IndexKind::kLocal) return {kEmptyValues + 2, 1};
-  const bool verified = index_.index_kind == IndexKind::kGlobal && trust == Trust::kVerified;
+  const bool verified =
+      trust == Trust::kVerified && (index_.index_kind == IndexKind::kGlobal || data_.immutable);
   return {kEmptyValues + (verified ? 0 : 1), 1};
 }
 
@@ -72,28 +73,33 @@ RowFault IndexEncoder::EncodeKey(const Row& row, std::string_view local_prefix) 
     if (!row.Has(field.column) && !source->InKey() && source->default_value) {
       value = source->default_value->view();
     }
-    if (value.empty() && field.type.IsFixed())
+    // A DEFAULT keeps a column's fixed width here, and for a NULL Phoenix writes a malformed key.
+    if (value.empty() && field.type.IsFixed()) {
       return {"is NULL, which its index cannot hold", field.column};
+    }
     if (!value.empty() && field.type.kind == Kind::kDecimal &&
         source->type.kind != Kind::kDecimal) {
       decimal_.Clear();
-      if (const Misfit why = AppendAsDecimal(source->type, value, decimal_))
+      if (const Misfit why = AppendAsDecimal(source->type, value, decimal_)) {
         return {why, field.column};
+      }
       value = decimal_.view();
     }
     if (const Misfit why = field.Check(value)) return {why, field.column};
     field.Append(value, key_);
     if (!field.type.IsFixed()) *key_.Extend(1) = field.Separator(value.empty());
     trailing_separators = field.type.IsFixed() || is_tenant ? 0 : trailing_separators + 1;
-    if (key_.size() > kMaxRowSize)
+    if (key_.size() > kMaxRowSize) {
       return {"makes an index's key longer than HBase's 32,767 bytes", field.column};
+    }
   }
   for (; trailing_separators > 0 && key_.view().ends_with('\0'); --trailing_separators) {
     key_.Truncate(key_.size() - 1);
   }
   if (key_.empty()) return {"is NULL, which leaves an index's key empty", fields_[0].key.column};
-  if (salted)
+  if (salted) {
     key_.data()[0] = static_cast<char>(SaltByte(key_.view().Skip(1), index_.salt_buckets));
+  }
   return {};
 }
 

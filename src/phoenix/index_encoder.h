@@ -45,7 +45,7 @@ class IndexEncoder {
     return cells_.cells();
   }
 
-  // Only a covered or plain global index has verified rows; the others ignore `trust`.
+  // A local index ignores `trust`, and an uncovered one of a mutable table is never verified.
   PaddedView EmptyValue(Trust trust) const;
 
  private:

@@ -116,8 +116,9 @@ std::optional<Decimal> DecimalAsInJava(double number) {
   if (!std::isfinite(number)) return std::nullopt;
   const int exponent = std::ilogb(number);
   if (std::abs(exponent) > kMaxBinaryExponent) return std::nullopt;
-  if (exponent < 63 && number == std::trunc(number))
+  if (exponent < 63 && number == std::trunc(number)) {
     return OfWhole(static_cast<int64_t>(number), exponent);
+  }
   // Most numbers come from short decimals, about which there is no doubt.
   const std::optional<Decimal> shortest = Decimal::OfDouble(number);
   if (exponent < 63 && shortest->significant_digits() <= 14) return shortest;

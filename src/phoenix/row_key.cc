@@ -119,15 +119,17 @@ RowFault KeyCodec::Encode(Row& row, Buffer& key) const {
       row.Set(field.column, column.default_value->view());
     }
     const PaddedView value = row[field.column];
-    if (value.empty() && (!column.nullable || field.type.IsFixed()))
+    if (value.empty() && (!column.nullable || field.type.IsFixed())) {
       return {kNullKey, field.column};
+    }
     if (i >= count) continue;
     if (const Misfit why = field.Check(value)) return {why, field.column};
     field.Append(value, key);
     const char separator = field.Separator(value.empty());
     if (!field.type.IsFixed() && (i + 1 < count || separator != 0)) *key.Extend(1) = separator;
-    if (key.size() > kMaxRowSize)
+    if (key.size() > kMaxRowSize) {
       return {"makes the key longer than HBase's 32,767 bytes", field.column};
+    }
   }
   if (key.empty()) return {kNullKey, fields_[0].column};
   if (table_.salt_buckets > 0) {
@@ -165,12 +167,14 @@ std::vector<KeyRange> KeyCodec::Ranges(std::span<const PaddedView> equal,
   if (!range) return {};
   if (table_.salt_buckets == 0) return {*range};
   // A DEFAULT gives one key several spellings, each with its own salt.
-  if (whole_key && defaults_ == 0)
+  if (whole_key && defaults_ == 0) {
     return {InBucket(*range, SaltByte(range->start, table_.salt_buckets))};
+  }
   std::vector<KeyRange> ranges;
   ranges.reserve(table_.salt_buckets);
-  for (size_t bucket = 0; bucket < table_.salt_buckets; ++bucket)
+  for (size_t bucket = 0; bucket < table_.salt_buckets; ++bucket) {
     ranges.push_back(InBucket(*range, bucket));
+  }
   return ranges;
 }
 

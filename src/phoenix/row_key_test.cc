@@ -49,8 +49,9 @@ TEST(RowKey, RefusesWhatItCannotHold) {
 
 // By value, and without the order of the bytes.
 std::partial_ordering CompareValues(const Type& type, PaddedView a, PaddedView b) {
-  if (type.IsInstant() || type.kind == Kind::kInteger)
+  if (type.IsInstant() || type.kind == Kind::kInteger) {
     return ToInstant(type, a) <=> ToInstant(type, b);
+  }
   if (type.kind == Kind::kFloat) return std::strong_order(ToDouble(type, a), ToDouble(type, b));
   if (type.kind != Kind::kDecimal) return a <=> b;
   // Subtraction would need more digits than any native type has.
@@ -87,8 +88,9 @@ std::map<std::string, Row> RandomRows(const Table& table, Random& random) {
     Row row(table.columns.size());
     for (size_t i = 0; i < row.size(); ++i) {
       Random few(seed + random.Between(0, 3));
-      if (i == 0 || !table.columns[i].nullable || !random.OneIn(4))
+      if (i == 0 || !table.columns[i].nullable || !random.OneIn(4)) {
         row.Set(i, RandomValue(table.columns[i].type, few).view());
+      }
     }
     Buffer key;
     EXPECT_FALSE(KeyCodec(table).Encode(row, key));

@@ -11,8 +11,9 @@ RowReader::RowReader(const Table& table, const ReadOptions& options)
     : table_(table), options_(options), key_codec_(table), row_(table.columns.size()) {
   const std::vector<StoredColumn> columns = StoredColumnsOf(table);
   empty_cell_ = EmptyCellPlaceOf(table, columns);
-  for (const auto& [family, qualifier] : columns)
+  for (const auto& [family, qualifier] : columns) {
     stored_.push_back({Buffer(family), Buffer(qualifier)});
+  }
   for (size_t i = 0; i < table.columns.size(); ++i) {
     const Column& column = table.columns[i];
     if (column.constant) constant_.push_back(i);

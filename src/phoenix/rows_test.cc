@@ -95,12 +95,14 @@ std::string Select(const Table& table, const Lines& lines, const ReadOptions& op
     if (words.size() > 3) cell.timestamp = ParseInteger<int64_t>(words[3]).value();
     reader.Add(cell);
   }
-  if (const RowFault fault = reader.Finish())
+  if (const RowFault fault = reader.Finish()) {
     return table.columns[fault.column].name + " " + fault.why;
+  }
   if (!reader.visible()) return "no row";
   std::string text;
-  for (size_t i = 0; i < table.columns.size(); ++i)
+  for (size_t i = 0; i < table.columns.size(); ++i) {
     text += TextOf(table.columns[i].type, reader.row()[i]) + "|";
+  }
   return text;
 }
 
@@ -155,6 +157,15 @@ TEST(IndexEncoder, WritesWhatUpsertDoes) {
   EXPECT_THAT(
       IndexRow(SingleCell(), 0, "K=2,B=b,C=5,D="),
       ElementsAre("C1060080000002", "0 00000000 01", "0 31 78000000010001000000010000000303"));
+}
+
+TEST(IndexEncoder, UncoveredRowsAreVerifiedOnlyIfImmutable) {
+  for (const auto& [immutable, value] : {std::pair("", "02"), std::pair("\1", "01")}) {
+    FakeCatalog catalog = FakeCatalog().Header("T", "u", {{"IMMUTABLE_ROWS", immutable}});
+    catalog.Key("K", "VARCHAR").LinkTo("I", Link::kIndex).Header("I", "i", {{"INDEX_TYPE", "\3"}});
+    EXPECT_THAT(IndexRow(catalog.Key(":K", "VARCHAR").Get("T"), 0, "K=k"),
+                ElementsAre("6B", testing::EndsWith(value)));
+  }
 }
 
 TEST(RowReader, ShowsWhatSelectDoes) {

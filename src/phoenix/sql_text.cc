@@ -138,8 +138,9 @@ class Parser {
 
   bool Equality(Table& view) {
     std::string name;
-    for (const NamePart& part : Name())
+    for (const NamePart& part : Name()) {
       name += (name.empty() ? "\"" : ".\"") + part.Folded() + "\"";
+    }
     const Result<size_t> found = view.FindColumn(name);
     if (!found) return false;
     Column& column = view.columns[*found];

@@ -40,11 +40,13 @@ Misfit ParseFloat(const Type& type, std::string_view text, Buffer& out) {
   Float number = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
   const bool java_suffix = end + 1 == text.end() && "fFdD"sv.contains(*end);
-  if (error == std::errc::invalid_argument || (end != text.end() && !java_suffix))
+  if (error == std::errc::invalid_argument || (end != text.end() && !java_suffix)) {
     return kNotANumber;
+  }
   if (error != std::errc()) {
-    if (Decimal::Parse({text.begin(), end}).transform(&Decimal::whole_digits) != 0)
+    if (Decimal::Parse({text.begin(), end}).transform(&Decimal::whole_digits) != 0) {
       return kOutOfRange;
+    }
     number = text.starts_with('-') ? -Float{0} : Float{0};
   }
   return AppendDouble(type, number, out);
@@ -144,7 +146,10 @@ Misfit TextCodec::ParseBracketed(const Type& type, PaddedView text) {
     } else {
       if (text[at] != '"') return kMalformed;
       for (++at; at + 1 < text.size() && text[at] != '"'; ++at) {
-        if (text[at] == '\\' && !"\"\\"sv.contains(text[++at])) return kMalformed;
+        if (text[at] == '\\') {
+          ++at;
+          if (text[at] != '"' && text[at] != '\\') return kMalformed;
+        }
         *element_.Extend(1) = text[at];
       }
       ++at;

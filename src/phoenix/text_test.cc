@@ -42,6 +42,7 @@ TEST(Text, GivesTheBytesThatPhoenixStores) {
       {"CHAR(3)", "a", "612020"},
       {"BINARY(3)", "AQ==", "010000"},
       {"VARCHAR(1)", "é", "C3A9"},
+      {"DECIMAL(4,1) ARRAY", "123.45", "C202182E0000008001000000070000000101"},
       {"SMALLINT ARRAY", "1::2", "800180008002"},
       {"VARCHAR ARRAY", "a:b", "61006200000080018003000000060000000201"},
       {"VARCHAR ARRAY", "a::b", "610000FF62000000800180038005000000080000000301"},
@@ -75,8 +76,9 @@ TEST(Text, SaysWhyAValueDoesNotFit) {
       {"VARBINARY", "a!", "not base64"},
       {"VARCHAR ARRAY", R"(["a\"])", "not an array"},
   };
-  for (const auto& [type, text, why] : cases)
+  for (const auto& [type, text, why] : cases) {
     EXPECT_THAT(Parsed(type, text), HasSubstr(why)) << text;
+  }
 }
 
 TEST(Text, ReadsDatesInAFormatAndZone) {
@@ -164,8 +166,9 @@ TEST(Converter, KeepsTheValueOrSaysWhyNot) {
       {"TINYINT ARRAY", "1:2", "VARCHAR ARRAY", "1:2"},
       {"DATE", "2020", "BOOLEAN", "never"},
   };
-  for (const auto& [from, text, to, result] : cases)
+  for (const auto& [from, text, to, result] : cases) {
     EXPECT_EQ(Converted(from, text, to), result) << from << " to " << to;
+  }
 }
 
 }  // namespace

@@ -38,9 +38,11 @@ struct Type {
   static Type Of(int32_t data_type, std::optional<int32_t> size = {},
                  std::optional<int32_t> scale = {});
 
+  // Phoenix does not hold an array's DECIMALs to its scale, and so their type has none.
   Type Element() const {
     Type element = *this;
     element.array = false;
+    if (array && kind == Kind::kDecimal) element.size = element.scale = std::nullopt;
     return element;
   }
   bool IsFixed() const { return width != 0 && !array; }
