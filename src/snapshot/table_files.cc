@@ -141,7 +141,7 @@ Result<hfile::Reader> OpenAtFirst(std::span<const Location> places, uint64_t rec
 
 uint64_t FootprintOf(const std::vector<StoreFile>& files) {
   constexpr size_t kAllocationOverhead = 16;
-  uint64_t memory = sizeof(files) + files.capacity() * sizeof(StoreFile);
+  uint64_t memory = files.capacity() * sizeof(StoreFile);
   for (const StoreFile& file : files) {
     memory += file.name.capacity() + file.split_row.capacity() + 2 * kAllocationOverhead;
     for (const Location& place : file.places)
