@@ -116,11 +116,12 @@ const FamilySettings* TableDescriptor::FindFamily(std::string_view family) const
   return found == families.end() ? nullptr : &*found;
 }
 
-Result<const FamilySettings*> TableDescriptor::Family(std::string_view family) const {
+Result<const FamilySettings*> TableDescriptor::Family(std::string_view family,
+                                                      ErrorCode code) const {
   if (const FamilySettings* found = FindFamily(family)) return found;
   const auto quoted = [](const FamilySettings& known) { return Quoted(known.name); };
-  return Fail(ErrorCode::kNotFound, "table {} has no column family {}", name.ToString(),
-              Quoted(family))
+  return Fail(code, "{} has no column family {}",
+              name.qualifier.empty() ? "the source" : "table " + name.ToString(), Quoted(family))
       .Advise("It has {}.", fmt::join(families | std::views::transform(quoted), ", "));
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -36,6 +37,13 @@ Result<Compression> ParseCompression(std::string_view name);
 Result<BlockEncoding> ParseBlockEncoding(std::string_view name);
 Result<BloomType> ParseBloomType(std::string_view name);
 
+// Settings as HBase stores them. A table that is made like another gets those that hbulk has no
+// field for.
+struct StoredSettings {
+  std::map<std::string, std::string> attributes;
+  std::map<std::string, std::string> configuration;
+};
+
 // The defaults are HBase's.
 struct FamilySettings {
   std::string name;
@@ -53,6 +61,8 @@ struct FamilySettings {
   KeepDeleted keep_deleted = KeepDeleted::kNo;
   bool new_version_behavior = false;
   bool mob = false;
+
+  StoredSettings stored;
 };
 
 // Fails, as kUsage, for a name that HBase would refuse or that cannot name a directory.
@@ -73,10 +83,12 @@ struct TableDescriptor {
   std::vector<FamilySettings> families;  // Sorted by name.
   uint64_t max_file_size = 0;            // Zero when the table leaves it to the cluster.
   bool phoenix = false;                  // It carries Phoenix's coprocessors.
+  StoredSettings stored;
 
   // If there is no such family, the first is null, and the second lists those that there are.
   const FamilySettings* FindFamily(std::string_view family) const;
-  Result<const FamilySettings*> Family(std::string_view family) const;
+  Result<const FamilySettings*> Family(std::string_view family,
+                                       ErrorCode code = ErrorCode::kNotFound) const;
 };
 
 }  // namespace hbulk

@@ -250,7 +250,8 @@ void AddSelectionFlags(CLI::App& app, SelectionOptions& selection) {
       ->type_name("BYTES");
   AddNumber(app, "--salt-buckets", selection.salt_buckets, 256,
             "Look for each range behind each of this many salt bytes");
-  app.add_option("--select", selection.select, "Columns and whole families, as in cf:a,cf:b,other")
+  app.add_option("--select", selection.select,
+                 "Columns and whole families, as in cf:a,other; for scan's rows also EXPR AS NAME")
       ->type_name("LIST");
   app.add_option("--where", selection.where, "Rows for which this SQL condition is true")
       ->type_name("EXPR");

@@ -167,6 +167,13 @@ Result<std::vector<Region>> Cluster::Regions(const TableName& table, const Patie
   return Retry(patience, [&] { return ScanMeta(table, patience); });
 }
 
+Status Cluster::ScanRegion(const TableName& table, const Region& region, wire::ScanCall& call,
+                           Message& reply, const Patience& patience) {
+  if (!region.server) return Fail(ErrorCode::kIo, "a region of {} is not open", table.ToString());
+  *call.mutable_region() = Refer(region.name);
+  return rpc_.Call(*region.server, kScan, call, reply, patience).status;
+}
+
 Status Cluster::Scan(const TableName& table, const ScanRequest& request, const Patience& patience,
                      const std::function<void(const CellKey&, std::string_view value)>& take) {
   wire::ScanCall call = ToCall(request);
@@ -184,16 +191,30 @@ Status Cluster::Scan(const TableName& table, const ScanRequest& request, const P
     for (const Region& region :
          std::span(regions).subspan(RegionOf(regions, call.range().start_row()))) {
       if (!request.stop_row.empty() && region.start_row >= request.stop_row) break;
-      if (!region.server) {
-        return Fail(ErrorCode::kIo, "a region of {} is not open", table.ToString());
-      }
-      *call.mutable_region() = Refer(region.name);
       const auto send = [&](wire::ScanReply& page) {
-        return rpc_.Call(*region.server, kScan, call, page, patience).status;
+        return ScanRegion(table, region, call, page, patience);
       };
       TRY(ScanPages(table, call, send, take_row));
     }
     return {};
+  });
+}
+
+Result<bool> Cluster::HasCells(const TableName& table, const Patience& patience) {
+  wire::ScanCall call;
+  call.set_rows(1);
+  call.set_close(true);
+  call.mutable_range()->set_cells_of_each_family(1);
+  wire::Setting& raw = *call.mutable_range()->add_attributes();
+  raw.set_key("_raw_");
+  raw.set_value("\xFF");
+  return Retry(patience, [&]() -> Result<bool> {
+    for (const Region& region : TRY(ScanMeta(table, patience))) {
+      wire::ScanReply page;
+      TRY(ScanRegion(table, region, call, page, patience));
+      if (!page.rows().empty()) return true;
+    }
+    return false;
   });
 }
 

@@ -17,6 +17,10 @@
 
 namespace hbulk {
 
+namespace wire {
+class ScanCall;
+}  // namespace wire
+
 struct BulkLoadCall {
   struct File {
     std::string family;
@@ -61,6 +65,9 @@ class Cluster {
   Status Scan(const TableName& table, const ScanRequest& request, const Patience& patience,
               const std::function<void(const CellKey&, std::string_view value)>& take);
 
+  // Whether any region has a cell or a delete marker.
+  Result<bool> HasCells(const TableName& table, const Patience& patience);
+
   // Returns once the regions are open.
   Status CreateTable(const TableDescriptor& table, const std::vector<std::string>& split_rows,
                      const Patience& patience);
@@ -103,6 +110,8 @@ class Cluster {
   Status AwaitProcedure(const Message& procedure, const Patience& patience);
   Status AwaitSnapshot(const Message& call, const Patience& patience);
   Result<std::vector<Region>> ScanMeta(const TableName& table, const Patience& patience);
+  Status ScanRegion(const TableName& table, const Region& region, wire::ScanCall& call,
+                    Message& reply, const Patience& patience);
   Status WithAnyRegion(const TableName& table, const Patience& patience,
                        const std::function<Status(const Region&)>& call);
 

@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "job/copied_rows.h"
+#include "job/target_folder.h"
 #include "job/write_job.h"
 
 namespace hbulk {
@@ -40,6 +41,10 @@ class CopyJob {
                              job_->budget(), job_->sort_resources(), resolver_, monitor_));
     report_.source = rows->source().Describe();
     TRY(CheckRawCopy(rows->input()));
+    if (IsPath(options_.to)) {
+      TRY(KeepTargetOutOfSource(TRY(target_resolver_.Resolve(options_.to)),
+                                rows->input().table.root, options_.source.name, resolver_));
+    }
     job_->layouts().Follow(TRY(rows->Model(job_->layouts())));
     for (const std::string& family : rows->families()) {
       TRY(CheckFamilyName(family));

@@ -128,8 +128,7 @@ class ImportJob {
     const WriteJob::Contents contents{
         .families = schema.families(),
         .has_tags = source_->has_tags(),
-        .has_own_timestamps =
-            !options_.mapping.timestamp.empty() || !options_.mapping.timestamp_column.empty(),
+        .has_own_timestamps = !options_.mapping.timestamp.empty() || source_->has_timestamps(),
         .now = EpochMillis()};
     if (options_.dry_run) {
       TRY(job_->Foresee(supply, contents, 1));

@@ -39,6 +39,9 @@ class LayoutChoice {
   Result<hfile::Layout> LayoutOf(const std::string& family, bool tags) const;
   std::vector<std::string> Splits(const KeyDistribution& distribution) const;
   Result<uint64_t> MaxFileSize() const;
+  StoredSettings TableSettings() const {
+    return model_ ? model_->descriptor.stored : StoredSettings();
+  }
 
  private:
   LayoutChoice(const LayoutOptions& options, const Configuration& conf)

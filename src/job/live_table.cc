@@ -89,7 +89,7 @@ Status LiveTable::CheckLoadable(const std::vector<std::string>& families) {
   }
   if (!exists()) {
     return Fail(ErrorCode::kNotFound, "table {} does not exist", table)
-        .Advise("Check its name and namespace, or create it; an import does so with --create.");
+        .Advise("Check its name and namespace, or create it; import and copy do so with --create.");
   }
   if (descriptor().phoenix) {
     return Fail(ErrorCode::kUnsupported, "{} is a Phoenix table, which hbulk does not support",
@@ -107,13 +107,12 @@ Status LiveTable::CheckLoadable(const std::vector<std::string>& families) {
   return CheckEnabled(cluster_->Brief());
 }
 
-Status LiveTable::Create(const std::vector<FamilySettings>& families,
-                         const std::vector<std::string>& splits) {
+Status LiveTable::Create(TableDescriptor table, const std::vector<std::string>& splits) {
   // HBase would make an empty region of a repeated or empty split row.
   std::set<std::string> rows(splits.begin(), splits.end());
   rows.erase("");
-  TRY(cluster_->CreateTable({.name = name_, .families = families}, {rows.begin(), rows.end()},
-                            cluster_->Full()));
+  table.name = name_;
+  TRY(cluster_->CreateTable(table, {rows.begin(), rows.end()}, cluster_->Full()));
   // The master adds settings of its own.
   schema_ = TRY(cluster_->Describe(name_, cluster_->Full()));
   if (!exists())

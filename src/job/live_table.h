@@ -30,8 +30,11 @@ class LiveTable {
   // Fails, saying what to do, if the table is missing, disabled, Phoenix's, or lacks a family.
   Status CheckLoadable(const std::vector<std::string>& families);
 
-  Status Create(const std::vector<FamilySettings>& families,
-                const std::vector<std::string>& splits);
+  // Whether any region has a cell or a delete marker.
+  Result<bool> HasCells() { return cluster_->HasCells(name_, cluster_->Full()); }
+
+  // Gives `table` this one's name.
+  Status Create(TableDescriptor table, const std::vector<std::string>& splits);
 
   // A private directory that the region servers can load from, under `staging_url` if given.
   Result<ScopedDirectory> MakeStaging(std::string_view staging_url);

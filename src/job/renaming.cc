@@ -32,7 +32,7 @@ struct Rules {
     const ColumnName from = parse(sides[0]);
     const ColumnName to = parse(sides[1]);
     const bool is_column = sides[0].contains(':');
-    TRY(source.Family(from.family));
+    TRY(source.Family(from.family, ErrorCode::kUsage));
     TRY(CheckFamilyName(to.family));
     if (is_column ? !IsSelected(selection, from) : !selection.HasFamily(from.family)) {
       return Fail(ErrorCode::kUsage, "--select leaves that out")

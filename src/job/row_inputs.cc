@@ -46,7 +46,7 @@ Result<expr::Input> RowInputs::Find(const expr::Name& name) {
         .Advise("Write a column as FAMILY:QUALIFIER, the row key as key, and text in quotes.");
   }
   const ColumnName column{name.family ? *name.family : table_.families[0].name, name.name};
-  TRY(table_.Family(column.family));
+  TRY(table_.Family(column.family, ErrorCode::kUsage));
   const size_t index = std::ranges::find(columns_, column) - columns_.begin();
   if (index == columns_.size()) columns_.push_back(column);
   return expr::Input{1 + index, TRY(StoredAs(column))};

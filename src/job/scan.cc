@@ -5,6 +5,7 @@
 #include "job/scan_shape.h"
 #include "job/scan_writer.h"
 #include "job/source.h"
+#include "job/target_folder.h"
 #include "output/cells_format.h"
 #include "output/columnar_format.h"
 #include "output/row_encoder.h"
@@ -37,7 +38,9 @@ class ScanJob {
       columnar_ = TRY(options_.load_columnar());
     }
     const auto source = TRY(Source::Open(options_.source, resolver_, monitor_));
-    TRY(KeepTargetOutOf(source->files()));
+    if (const std::optional<Location>& to = target_.location()) {
+      TRY(KeepTargetOutOfSource(*to, source->files().root, options_.source.name, resolver_));
+    }
 
     SelectionOptions selection = options_.selection;
     const bool in_rows = format_ != ScanFormat::kCells;
@@ -64,14 +67,6 @@ class ScanJob {
   }
 
  private:
-  Status KeepTargetOutOf(const snapshot::TableFiles& table) {
-    TRY(table.root ? target_.KeepOutOf(*table.root, "HBase's root")
-                   : target_.KeepOutOf(TRY(resolver_.Resolve(options_.source.name)), "the source"));
-    // A root that cannot be resolved is on no file system that we could write to.
-    const auto configured = resolver_.Resolve(resolver_.conf().Get("hbase.rootdir"));
-    return configured ? target_.KeepOutOf(*configured, "HBase's root") : Status();
-  }
-
   // Most tables show all their columns in their first rows. So a file is written on that guess, and
   // written again if it proves wrong. A stream cannot be taken back, so all is surveyed first.
   Status WriteRows(const ScanInput& input) {

@@ -1,9 +1,6 @@
 #include "job/scan_target.h"
 
 #include <algorithm>
-#include <filesystem>
-
-#include "fs/local.h"
 
 namespace hbulk {
 namespace {
@@ -26,16 +23,6 @@ class StreamFile final : public WritableFile {
  private:
   const ByteSink& stream_;
 };
-
-// With local links followed, and a slash at the end.
-std::string TrueUrl(const Location& location) {
-  std::error_code unreadable;
-  const std::string path =
-      location.fs == LocalFileSystem()
-          ? std::filesystem::weakly_canonical(location.path, unreadable).string()
-          : location.path;
-  return (Location{location.fs, unreadable ? location.path : path} / "").Url();
-}
 
 }  // namespace
 
@@ -80,12 +67,6 @@ Status ScanTarget::CheckDirectory() {
   if (!has_output || options_.overwrite) return {};
   return Fail(ErrorCode::kIo, "{} already holds a scan's output", Describe())
       .Advise("Pass --overwrite to replace it, or choose another directory.");
-}
-
-Status ScanTarget::KeepOutOf(const Location& forbidden, std::string_view what) const {
-  if (!location_ || !TrueUrl(*location_).starts_with(TrueUrl(forbidden))) return {};
-  return Fail(ErrorCode::kUsage, "{} is within {}, {}", Describe(), what, forbidden.Url())
-      .Advise("Give --to a path outside it.");
 }
 
 Status ScanTarget::Begin() {

@@ -25,8 +25,8 @@ class ScanTarget {
   // Checks that the output has a place, and changes nothing.
   Status Open(Resolver& resolver);
 
-  // Fails if the target is `forbidden` or lies under it. `what` says what that is.
-  Status KeepOutOf(const Location& forbidden, std::string_view what) const;
+  // Empty for a stream.
+  const std::optional<Location>& location() const { return location_; }
 
   bool is_stream() const { return !location_; }
   bool is_directory() const { return is_directory_; }

@@ -85,7 +85,7 @@ TEST(Scan, AColumnThatTheSampleMissesIsStillWritten) {
   EXPECT_TRUE(streamed.starts_with("key,cf:q,cf:rare\n") && streamed.ends_with("zzz,,v\n"));
   Must(ScanText(folder, {.to = target / "rows.csv"}));
   EXPECT_EQ(target.Read("rows.csv"), streamed);
-  Must(ScanText(folder, {.to = target / "typed.csv", .types = {"rare=string"}}));
+  Must(ScanText(folder, {.selection = {.types = {"rare=string"}}, .to = target / "typed.csv"}));
   EXPECT_EQ(target.Read("typed.csv"), streamed);
 }
 

@@ -19,15 +19,6 @@ snapshot::SelectedColumn ColumnIn(std::string_view item) {
   return column;
 }
 
-Failure NoSuchFamily(std::string_view name, const TableDescriptor& table) {
-  std::string names;
-  for (const FamilySettings& family : table.families) {
-    names += (names.empty() ? "" : ", ") + Printable(family.name);
-  }
-  return Fail(ErrorCode::kUsage, "there is no family {}", Quoted(name))
-      .Advise("Give FAMILY or FAMILY:QUALIFIER. The families are: {}.", names);
-}
-
 // Taken for a column, `cf:a || cf:b` would come out empty with no word of why.
 Status RefuseIfAmbiguous(std::string_view item, const TableDescriptor& table) {
   if (!Trim(item).contains(' ') || !RowInputs(table, {}).Compile("", item, expr::Purpose::kValue)) {
@@ -55,8 +46,10 @@ Result<SelectItem> TakeItem(std::string_view& rest, const TableDescriptor& table
     return SelectItem{ColumnIn(plain)};
   }
   if (!item) {
-    if (plain.find_first_of(" ('`|") != std::string_view::npos) return Failure(item.error());
-    return NoSuchFamily(ColumnIn(plain).family, table);
+    if (plain.find_first_of(" ('`|") == std::string_view::npos) {
+      TRY(table.Family(ColumnIn(plain).family, ErrorCode::kUsage));
+    }
+    return Failure(item.error());
   }
 
   rest.remove_prefix(item->size);
@@ -64,7 +57,7 @@ Result<SelectItem> TakeItem(std::string_view& rest, const TableDescriptor& table
   if (!has_name && item->root.syntax == expr::Syntax::kColumn) {
     if (!column.family && column.name == kKeyName) return SelectItem();
     const std::string family = column.family.value_or(column.name);
-    if (table.FindFamily(family) == nullptr) return NoSuchFamily(family, table);
+    TRY(table.Family(family, ErrorCode::kUsage));
     return SelectItem{{family, column.family ? std::optional(column.name) : std::nullopt}};
   }
   return SelectItem{.expression = std::string(item->text),

@@ -57,7 +57,7 @@ TEST(Selection, KeepsColumnsInTheOrderTyped) {
             (std::vector<snapshot::SelectedColumn>{{"cf", "z"}, {"a"}, {"cf", "b:,"}, {"a", ""}}));
   EXPECT_EQ(selection.QualifiersOf("cf"), (std::vector<std::string>{"b:,", "z"}));
   EXPECT_THAT(selection.QualifiersOf("a"), testing::IsEmpty());
-  EXPECT_THAT(ErrorText(Make({.select = "x:q"})), HasSubstr("The families are: a, cf."));
+  EXPECT_THAT(ErrorText(Make({.select = "x:q"})), HasSubstr(R"(It has "a", "cf".)"));
 }
 
 TEST(Selection, QualifiersMayLookLikeExpressions) {
@@ -71,7 +71,7 @@ TEST(Selection, QualifiersMayLookLikeExpressions) {
                                              {"cf", "a || 1"}}));
   EXPECT_THAT(ErrorText(Make({.select = "cf:a || 1"})), HasSubstr("a column or an expression"));
   EXPECT_THAT(ErrorText(Make({.select = "cf:a || AS b"})), HasSubstr("expected a value"));
-  EXPECT_THAT(ErrorText(Make({.select = "cf:a,"})), HasSubstr("there is no family \"\""));
+  EXPECT_THAT(ErrorText(Make({.select = "cf:a,"})), HasSubstr("has no column family \"\""));
 }
 
 TEST(Selection, RefusesExpressions) {

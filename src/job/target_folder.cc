@@ -1,10 +1,40 @@
 #include "job/target_folder.h"
 
+#include <filesystem>
 #include <tuple>
 
 #include "base/escape.h"
+#include "fs/local.h"
 
 namespace hbulk {
+namespace {
+
+// With local links followed, and a slash at the end.
+std::string TrueUrl(const Location& location) {
+  std::error_code unreadable;
+  const std::string path =
+      location.fs == LocalFileSystem()
+          ? std::filesystem::weakly_canonical(location.path, unreadable).string()
+          : location.path;
+  return (Location{location.fs, unreadable ? location.path : path} / "").Url();
+}
+
+Status KeepOutOf(const Location& target, const Location& forbidden, std::string_view what) {
+  if (!TrueUrl(target).starts_with(TrueUrl(forbidden))) return {};
+  return Fail(ErrorCode::kUsage, "{} is within {}, {}", target.Url(), what, forbidden.Url())
+      .Advise("Give --to a path outside it.");
+}
+
+}  // namespace
+
+Status KeepTargetOutOfSource(const Location& target, const std::optional<Location>& root,
+                             std::string_view source, Resolver& resolver) {
+  TRY(root ? KeepOutOf(target, *root, "HBase's root")
+           : KeepOutOf(target, TRY(resolver.Resolve(source)), "the source"));
+  // A root that cannot be resolved is on no file system that we could write to.
+  const auto configured = resolver.Resolve(resolver.conf().Get("hbase.rootdir"));
+  return configured ? KeepOutOf(target, *configured, "HBase's root") : Status();
+}
 
 Status RefuseForeignEntry(const Location& directory, std::string_view name,
                           std::string_view writer) {

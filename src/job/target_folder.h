@@ -1,4 +1,4 @@
-// What the directories that import and scan write to have in common.
+// What the directories that jobs write to have in common.
 #pragma once
 
 #include <string_view>
@@ -11,6 +11,10 @@ namespace hbulk {
 // For an entry of `directory` that `writer` does not know. Fails unless it is no one's data.
 Status RefuseForeignEntry(const Location& directory, std::string_view name,
                           std::string_view writer);
+
+// `source` is as the user named it, and `root` is its HBase's, unless it is a path.
+Status KeepTargetOutOfSource(const Location& target, const std::optional<Location>& root,
+                             std::string_view source, Resolver& resolver);
 
 // Directories that a job is about to make. Destroying this object removes those that are empty.
 class MadeDirectories {

@@ -257,6 +257,12 @@ bool TextSource::has_tags() const {
                              [](const FieldMapping& mapping) { return mapping.ttl.has_value(); });
 }
 
+bool TextSource::has_timestamps() const {
+  return std::ranges::any_of(mappings_ | std::views::values, [](const FieldMapping& mapping) {
+    return mapping.timestamp.has_value();
+  });
+}
+
 Schema TextSource::MakeSchema() const {
   std::vector<std::vector<ColumnName>> lists;
   std::map<const FieldMapping*, uint32_t> list_of_mapping;

@@ -38,6 +38,7 @@ class TextSource {
   // These need ReadInto().
   uint64_t records_read() const { return records_read_; }
   bool has_tags() const;
+  bool has_timestamps() const;
   Schema MakeSchema() const;
 
   // Reads a record again, for a message. Empty if its file cannot be.

@@ -50,12 +50,12 @@ class ToDirectory final : public WriteTarget {
 
 class ToTable final : public WriteTarget {
  public:
-  ToTable(LiveTable table, ScopedDirectory staging)
-      : table_(std::move(table)), staging_(std::move(staging)) {}
+  ToTable(LiveTable table, ScopedDirectory staging, const LayoutChoice& layouts)
+      : table_(std::move(table)), staging_(std::move(staging)), layouts_(layouts) {}
 
   std::string name() const override { return table_.name().ToString(); }
   const Location& staging() const override { return staging_.location(); }
-  Result<bool> HasCells() override { return table_.exists(); }
+  Result<bool> HasCells() override { return table_.exists() ? table_.HasCells() : false; }
 
   Status Commit(const Manifest& manifest, const FilePlan& plan, uint64_t max_versions,
                 WriteReport& report) override {
@@ -80,11 +80,12 @@ class ToTable final : public WriteTarget {
       family.max_versions = static_cast<uint32_t>(std::clamp<uint64_t>(
           max_versions, family.max_versions, std::numeric_limits<int32_t>::max()));
     }
-    return table_.Create(families, plan.splits);
+    return table_.Create({.families = families, .stored = layouts_.TableSettings()}, plan.splits);
   }
 
   LiveTable table_;
   ScopedDirectory staging_;
+  const LayoutChoice& layouts_;
 };
 
 Result<std::unique_ptr<WriteTarget>> OpenTable(const WriteOptions& options, LayoutChoice& layouts,
@@ -106,7 +107,7 @@ Result<std::unique_ptr<WriteTarget>> OpenTable(const WriteOptions& options, Layo
     TRY(FollowLike(layout, layouts, resolver, monitor));
   }
   ScopedDirectory staging = TRY(table.MakeStaging(options.staging));
-  return std::make_unique<ToTable>(std::move(table), std::move(staging));
+  return std::make_unique<ToTable>(std::move(table), std::move(staging), layouts);
 }
 
 }  // namespace

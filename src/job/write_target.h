@@ -15,7 +15,8 @@ namespace hbulk {
 // all that was staged.
 class WriteTarget {
  public:
-  // Checks all that it can before any input is read, and gives `layouts` its model table.
+  // Checks all that it can before any input is read, and gives `layouts` its model table. That
+  // must outlive the result.
   static Result<std::unique_ptr<WriteTarget>> Open(const WriteOptions& options,
                                                    LayoutChoice& layouts, Resolver& resolver,
                                                    JobMonitor& monitor);

@@ -80,6 +80,19 @@ Result<KeepDeleted> ParseKeepDeleted(std::string_view name) {
   return Fail(ErrorCode::kCorrupt, "{} is {}", kKeepDeleted, Quoted(name));
 }
 
+// Leaves out what belongs to one table, and not to another like it.
+StoredSettings StoredBy(const auto& owner) {
+  const auto read = [](const auto& list) {
+    std::map<std::string, std::string> settings;
+    for (const wire::Setting& setting : list) {
+      if (setting.key() != kTracker && setting.key() != "READONLY")
+        settings[setting.key()] = setting.value();
+    }
+    return settings;
+  };
+  return {read(owner.attributes()), read(owner.configuration())};
+}
+
 Result<FamilySettings> ReadFamily(const wire::Schema::Family& stored, const Settings& inherited) {
   // A table's attribute of the same name, such as TTL, means nothing to HBase.
   const Settings own(stored);
@@ -93,6 +106,7 @@ Result<FamilySettings> ReadFamily(const wire::Schema::Family& stored, const Sett
       .keep_deleted = TRY(ParseKeepDeleted(own.Get(kKeepDeleted, "FALSE"))),
       .new_version_behavior = own.IsOn(kNewVersionBehavior),
       .mob = own.IsOn(kMob),
+      .stored = StoredBy(stored),
   };
   if (family.bloom == BloomType::kRowPrefix) {
     TRY(inherited.Read(kBloomPrefix, family.bloom_prefix_size));
@@ -112,9 +126,13 @@ bool IsPhoenixCoprocessor(const wire::Setting& setting) {
          setting.value().contains("org.apache.phoenix.");
 }
 
-void Fill(wire::Setting* setting, std::string_view key, std::string_view value) {
-  setting->set_key(key);
-  setting->set_value(value);
+void Store(const StoredSettings& settings, auto& owner) {
+  const auto fill = [](wire::Setting* setting, const auto& entry) {
+    setting->set_key(entry.first);
+    setting->set_value(entry.second);
+  };
+  for (const auto& entry : settings.attributes) fill(owner.add_attributes(), entry);
+  for (const auto& entry : settings.configuration) fill(owner.add_configuration(), entry);
 }
 
 }  // namespace
@@ -124,6 +142,7 @@ Result<TableSchema> FromWire(const wire::Schema& schema, const Configuration& co
   TableDescriptor& table = result.descriptor;
   table.name = FromWire(schema.table());
   table.phoenix = std::ranges::any_of(schema.attributes(), IsPhoenixCoprocessor);
+  if (!table.phoenix) table.stored = StoredBy(schema);
   const Settings table_settings = Settings(conf).With(schema);
   for (const std::string_view key :
        {std::string_view("hbase.hregion.max.filesize"), kMaxFileSize}) {
@@ -167,17 +186,20 @@ std::vector<FamilyAttribute> AttributesOf(const FamilySettings& family) {
 wire::Schema ToWire(const TableDescriptor& table) {
   wire::Schema schema;
   *schema.mutable_table() = ToWire(table.name);
-  if (table.max_file_size != 0) {
-    Fill(schema.add_attributes(), kMaxFileSize, fmt::to_string(table.max_file_size));
-  }
+  StoredSettings own = table.stored;
+  if (table.max_file_size != 0)
+    own.attributes[std::string(kMaxFileSize)] = fmt::to_string(table.max_file_size);
+  Store(own, schema);
   for (const FamilySettings& settings : table.families) {
+    StoredSettings stored = settings.stored;
+    for (const auto& [key, value] : AttributesOf(settings))
+      stored.attributes[std::string(key)] = value;
+    if (settings.bloom == BloomType::kRowPrefix) {
+      stored.configuration[std::string(kBloomPrefix)] = fmt::to_string(settings.bloom_prefix_size);
+    }
     auto& family = *schema.add_families();
     family.set_name(settings.name);
-    for (const auto& [key, value] : AttributesOf(settings))
-      Fill(family.add_attributes(), key, value);
-    if (settings.bloom == BloomType::kRowPrefix) {
-      Fill(family.add_configuration(), kBloomPrefix, fmt::to_string(settings.bloom_prefix_size));
-    }
+    Store(stored, family);
   }
   return schema;
 }
