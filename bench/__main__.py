@@ -2,12 +2,12 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from bench import import_cases, scan_cases
+from bench import copy_cases, import_cases, scan_cases
 from bench.measure import Figure
 from bench.workload import BUILD
 from testbed import running_cluster
 
-CASES = import_cases.CASES + scan_cases.CASES
+CASES = import_cases.CASES + scan_cases.CASES + copy_cases.CASES
 
 
 def main() -> None:
@@ -26,9 +26,11 @@ def main() -> None:
     ):
         imports = import_cases.ImportCases(cluster, Path(folder), options.rows, options.peer_runs)
         scans = scan_cases.ScanCases(imports)
+        suites = [imports, scans, copy_cases.CopyCases(scans)]
         print(Figure.HEADER, flush=True)
         for name in options.case or CASES:
-            for figure in getattr(scans if name in scan_cases.CASES else imports, name)():
+            suite = next(each for each in suites if hasattr(each, name))
+            for figure in getattr(suite, name)():
                 print(figure, flush=True)
                 missed += figure.met is False
     if missed:

@@ -25,7 +25,6 @@ class ScanCases:
         self.imports = imports
         self.cluster = imports.cluster
         self.folder = imports.folder
-        self.hdfs_root = f"{self.cluster.hdfs}/hbase"
 
     def make_snapshot(self, name: str, files_a_region: int) -> str:
         """Snapshots the table, and returns a local root that holds a copy."""
@@ -46,6 +45,11 @@ class ScanCases:
     @cached_property
     def root(self) -> str:
         return self.make_snapshot("single", 1)
+
+    @property
+    def hdfs_root(self) -> str:
+        """Where the same snapshot was taken."""
+        return self.root and f"{self.cluster.hdfs}/hbase"
 
     def peer(self, *words: object) -> tuple[float, list[str]]:
         """A peer's best time, which is the last line it prints, and its other lines."""

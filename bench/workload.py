@@ -13,13 +13,11 @@ HBULK = BUILD / "hbulk"
 NAMES = ["id", "city", "action", "price", "time", "url"]
 CELLS = {"one-cell": 1, "wide": 40}
 TABLE = "bench"
+FAMILY = "cf:COMPRESSION=SNAPPY,DATA_BLOCK_ENCODING=FAST_DIFF"
 
 # The fastest set-up found for ImportTsv; docs/benchmarks.md says what else was tried.
 IMPORTTSV_JVM = "-Xms3g -Xmx3g -Xmn256m -XX:+UseParallelGC"
-IMPORTTSV = [
-    "org.apache.hadoop.hbase.mapreduce.ImportTsv",
-    "-Dimporttsv.separator=,",
-    "-Dimporttsv.mapper.class=org.apache.hadoop.hbase.mapreduce.TsvImporterTextMapper",
+MAPREDUCE = [
     "-Dmapreduce.framework.name=local",
     "-Dmapreduce.local.map.tasks.maximum=2",
     "-Dmapreduce.local.reduce.tasks.maximum=2",
@@ -29,7 +27,13 @@ IMPORTTSV = [
     "-Dio.file.buffer.size=262144",
     "-Dmapreduce.client.completion.pollinterval=50",
     "-Dmapreduce.client.progressmonitor.pollinterval=50",
+]
+IMPORTTSV = [
+    "org.apache.hadoop.hbase.mapreduce.ImportTsv",
+    "-Dimporttsv.separator=,",
+    "-Dimporttsv.mapper.class=org.apache.hadoop.hbase.mapreduce.TsvImporterTextMapper",
     "-Dfs.defaultFS=file:///",
+    *MAPREDUCE,
 ]
 
 
@@ -63,8 +67,7 @@ class Workload:
         return [file["first_row"] for file in files[1:]]
 
     def create_table(self, splits: list[str]) -> None:
-        family = "cf:COMPRESSION=SNAPPY,DATA_BLOCK_ENCODING=FAST_DIFF"
-        self.cluster.ask("create", TABLE, family, "--", *splits)
+        self.cluster.ask("create", TABLE, FAMILY, "--", *splits)
 
     def java(self, *words: object) -> Run:
         env = {**self.cluster.env, "TESTBED_JAVA_OPTS": IMPORTTSV_JVM}

@@ -22,6 +22,14 @@ struct TextOptions {
   uint64_t skip_lines = 0;
   std::string encoding = "utf-8";   // Or any that iconv knows, or "binary".
   std::optional<std::string> null;  // The unquoted text that stands for NULL.
+
+  // How a Phoenix table's values are written. Empty means as Phoenix's own loaders expect.
+  std::string date_format;
+  std::string time_format;
+  std::string timestamp_format;
+  std::string time_zone;
+  std::string array_delimiter;
+  std::string binary_encoding;
 };
 
 enum class Nulls : uint8_t { kDelete, kSkip, kEmpty };

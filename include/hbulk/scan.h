@@ -21,6 +21,7 @@ struct ScanOptions {
   std::string format;  // Default: by the extension of `to`, or "cells" for `stream`.
   bool overwrite = false;
   bool escape_formulas = false;
+  bool unordered = false;  // A salted Phoenix table's rows may come bucket by bucket.
 
   size_t threads = 0;  // Zero means the default, here and for `memory`.
   uint64_t memory = 0;

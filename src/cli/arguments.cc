@@ -106,6 +106,24 @@ void AddTextFlags(CLI::App& app, TextOptions& text) {
       ->type_name("N");
   app.add_option("--encoding", text.encoding, "Such as utf-16, cp1252 or binary; default: utf-8");
   AddOptionalText(app, "--null", text.null, "The unquoted text that stands for NULL");
+
+  BeginGroup(app, "Values for a Phoenix table");
+  const auto add_format = [&app](const std::string& name, std::string& format,
+                                 std::string_view type) {
+    app.add_option(name, format,
+                   fmt::format("Of {} columns, as in dd.MM.yyyy HH:mm; default: ISO 8601", type))
+        ->type_name("PATTERN");
+  };
+  add_format("--date-format", text.date_format, "DATE");
+  add_format("--time-format", text.time_format, "TIME");
+  add_format("--timestamp-format", text.timestamp_format, "TIMESTAMP");
+  app.add_option("--time-zone", text.time_zone, "Of times that name none; default: UTC")
+      ->type_name("ZONE");
+  app.add_option("--array-delimiter", text.array_delimiter,
+                 "Between an array's elements; default: :")
+      ->transform(Punctuation);
+  app.add_option("--binary-encoding", text.binary_encoding, "base64 or ascii; default: base64")
+      ->type_name("NAME");
 }
 
 void AddMappingFlags(CLI::App& app, MappingOptions& mapping) {
@@ -297,6 +315,8 @@ void AddScan(CLI::App& app, ScanOptions& options, Invocation& invocation) {
       ->type_name("NAME");
   app.add_flag("--escape-formulas", options.escape_formulas,
                "In CSV, put ' before text that a spreadsheet would run");
+  app.add_flag("--unordered", options.unordered,
+               "Let a salted Phoenix table's rows come bucket by bucket, which is faster");
   app.add_flag("--overwrite", options.overwrite, "Replace the file, or an earlier scan's parts");
   AddReadFlags(app, options, invocation);
   app.footer(R"(Examples:
