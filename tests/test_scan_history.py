@@ -96,7 +96,7 @@ class History:
         ]
         names = ",".join(["HBASE_TS_KEY", "HBASE_CELL_TTL", "HBASE_ROW_KEY", *columns])
         flags = ["--to", self.table, "--columns", names, "--conf", self.cluster.conf]
-        self.hbulk("import", "-", *flags, input="\n".join(map(",".join, records)))
+        self.hbulk("import", "-", "--no-verify", *flags, input="\n".join(map(",".join, records)))
 
     def alter(self):
         self.change("set", *(f"{name}:{later}" for name, (_, later) in FAMILIES.items()))
