@@ -12,6 +12,7 @@ from tests.cells import TIME, csv_of, line, lines_of, manifest_of, random_table
 
 HASHED = "substr(md5(key),1,4) || key"
 COLUMNS = ["a:x", "a:y", "b:", "b:x", "c:z"]
+CODECS = ["none", "gz", "snappy", "zstd"]
 
 
 def hashed(row):
@@ -21,7 +22,8 @@ def hashed(row):
 def store(hbulk, table, name="./source", *flags):
     (hbulk.folder / "in.csv").write_bytes(csv_of(table))
     mapping = ["--key", "key", "--encoding", "binary", "--timestamp", TIME]
-    hbulk("import", "in.csv", "--to", name, "--block-size", "1K", *mapping, *flags)
+    blocks = [] if "--block-size" in flags else ["--block-size", "1K"]
+    hbulk("import", "in.csv", "--to", name, *blocks, *mapping, *flags)
     return name
 
 
@@ -175,6 +177,25 @@ def test_files_keep_their_layout_unless_told_otherwise(hbulk):
     shown = hbulk("inspect", "./out").stdout
     assert "ZSTD" in shown
     assert "DIFF" in shown
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_blocks_that_come_through_whole_are_reused_and_the_rest_encoded(hbulk, seed):
+    draw = random.Random(seed)
+    table = random_table(seed, 3000, ["cf:a", "cf:b"])
+    layout = ["--block-size", draw.choice(["1K", "16K"]), "--compression", draw.choice(CODECS)]
+    layout += ["--block-encoding", draw.choice(["none", "prefix", "fast_diff", "row_index_v1"])]
+    gone = draw.sample(sorted(table), draw.choice([0, 5, 300]))
+    for row in gone:
+        table[row]["cf:b"] = b"NULL"
+    source = store(hbulk, table, "./source", *layout, "--null", "NULL", "--regions", 3)
+    for row in gone:
+        del table[row]["cf:b"]
+
+    bloom = draw.choice(["row", "rowcol", "rowprefix:2"])
+    hbulk("copy", source, "--to", "./out", *layout, "--bloom", bloom, "--splits", "0,z")
+    assert scan(hbulk) == lines_of(table)
+    hbulk("inspect", "./out", "--check")
 
 
 def test_dry_run_foresees_the_copy_and_writes_nothing(hbulk, tmp_path):

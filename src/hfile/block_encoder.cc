@@ -7,12 +7,11 @@
 #include <algorithm>
 #include <tuple>
 
+#include "hfile/block.h"
 #include "hfile/cell_encoding.h"
 
 namespace hbulk::hfile {
 namespace {
-
-constexpr size_t kPlainSizes = 2 * sizeof(uint32_t);  // Of key and value, in an unencoded cell.
 
 // Orders two cells of one column.
 int CompareVersions(const RowCell& a, const RowCell& b) {
@@ -51,6 +50,21 @@ void BlockEncoder::BeginBlock(PaddedView row, const RowCell& cell) {
   if (IsDelta(encoding)) raw_.Extend(sizeof(uint32_t));
 }
 
+void BlockEncoder::Enlist(BlockBatch::Block block, std::span<const BloomHash> bloom_hashes) {
+  block.bloom_hashes = bloom_hashes.size();
+  batch_.bloom_hashes.append_range(bloom_hashes);
+  batch_.key_bytes += block.first_key.size() + block.last_key.size();
+  batch_.blocks.push_back(std::move(block));
+}
+
+void BlockEncoder::AddFinished(BlockBatch::Block block, std::string_view payload,
+                               std::span<const BloomHash> bloom_hashes) {
+  Flush();
+  payload.copy(batch_.bytes.Extend(SealedBlockSize(payload.size())) + kBlockHeaderSize,
+               payload.size());
+  Enlist(std::move(block), bloom_hashes);
+}
+
 void BlockEncoder::EndBlock(PaddedView last_row, const RowCell& last_cell) {
   if (IsDelta(layout_.family.encoding)) {
     StoreBig(raw_.data() + kEncodingIdSize, static_cast<uint32_t>(unencoded_size_));
@@ -63,10 +77,7 @@ void BlockEncoder::EndBlock(PaddedView last_row, const RowCell& last_cell) {
   block_.last_key = KeyOf(last_row, last_cell).Serialize();
   block_.raw_size = raw_.size();
   block_.payload_size = compressor_->AppendUnsealedBlock(raw_.view(), batch_.bytes);
-  block_.bloom_hashes = bloom_hashes_.size();
-  batch_.bloom_hashes.append_range(bloom_hashes_);
-  batch_.key_bytes += block_.first_key.size() + block_.last_key.size();
-  batch_.blocks.push_back(std::exchange(block_, {}));
+  Enlist(std::exchange(block_, {}), bloom_hashes_);
 
   raw_.Clear();
   row_offsets_.Clear();

@@ -16,6 +16,8 @@
 
 namespace hbulk::hfile {
 
+inline constexpr size_t kPlainSizes = 2 * sizeof(uint32_t);  // Of key and value, if unencoded.
+
 // Data blocks, encoded and compressed, that do not yet know their place in a file.
 struct BlockBatch {
   struct Block {
@@ -46,6 +48,10 @@ class BlockEncoder {
   // previous one.
   Status Add(PaddedView row, std::span<const RowCell> cells);
 
+  // Ends the open block, and adds one that is encoded and compressed already.
+  void AddFinished(BlockBatch::Block block, std::string_view payload,
+                   std::span<const BloomHash> bloom_hashes);
+
   // Ends the open block, if any. The next cell may then sort anywhere.
   void Flush();
 
@@ -62,6 +68,7 @@ class BlockEncoder {
 
   void BeginBlock(PaddedView row, const RowCell& cell);
   void EndBlock(PaddedView last_row, const RowCell& last_cell);
+  void Enlist(BlockBatch::Block block, std::span<const BloomHash> bloom_hashes);
   CellKey KeyOf(PaddedView row, const RowCell& cell) const;
 
   Layout layout_;

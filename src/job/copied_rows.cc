@@ -50,8 +50,7 @@ Result<std::unique_ptr<CopiedRows>> CopiedRows::Open(const Options& options, con
 
   rows->renaming_ =
       TRY(Renaming::Make(options.changes.renames, TRY(SettingsOf(table)), input.selection));
-  rows->renaming_options_.emplace(table.descriptor, rows->renaming_, resources.ForRow(),
-                                  !table.root);
+  rows->renaming_options_.emplace(table.descriptor, rows->renaming_, resources.ForRow());
   return rows;
 }
 
@@ -163,6 +162,7 @@ Status CopiedRows::Prepare(Rejects* rejects) {
 }
 
 RowSupply::Use CopiedRows::Renamed(const Use& use) {
+  renaming_options_->examine = !input_->table.root && (options_.count_versions || has_tags_);
   return [this, &use](const SortedRows& rows) {
     SortedRows renamed = rows;
     renamed.make_producer = [&] {

@@ -22,7 +22,8 @@ class CopiedRows final : public RowSupply {
     const SelectionOptions& selection;
     const ChangeOptions& changes;
     OnDuplicate on_duplicate;
-    bool dry_run = false;  // Then only a sample of a large source is sorted.
+    bool dry_run = false;         // Then only a sample of a large source is sorted.
+    bool count_versions = false;  // If the source does not say how many it keeps.
   };
 
   // Checks the options against the source. All that is passed must outlive the result.

@@ -34,17 +34,16 @@ class CopyJob {
         monitor_(monitor) {}
 
   Result<CopyReport> Run() {
+    // Opening the target makes directories, which must not turn up in the source.
+    if (IsPath(options_.source.name)) TRY(KeepTargetOutOf(std::nullopt));
     job_ = TRY(WriteJob::Open(options_, resolver_, target_resolver_, report_, monitor_));
-    const auto rows =
-        TRY(CopiedRows::Open({options_.source, options_.selection, options_.changes,
-                              options_.bad_data.on_duplicate, options_.dry_run},
-                             job_->budget(), job_->sort_resources(), resolver_, monitor_));
+    const auto rows = TRY(
+        CopiedRows::Open({options_.source, options_.selection, options_.changes,
+                          options_.bad_data.on_duplicate, options_.dry_run, options_.layout.create},
+                         job_->budget(), job_->sort_resources(), resolver_, monitor_));
     report_.source = rows->source().Describe();
     TRY(CheckRawCopy(rows->input()));
-    if (IsPath(options_.to)) {
-      TRY(KeepTargetOutOfSource(TRY(target_resolver_.Resolve(options_.to)),
-                                rows->input().table.root, options_.source.name, resolver_));
-    }
+    if (rows->input().table.root) TRY(KeepTargetOutOf(rows->input().table.root));
     job_->layouts().Follow(TRY(rows->Model(job_->layouts())));
     for (const std::string& family : rows->families()) {
       TRY(CheckFamilyName(family));
@@ -60,6 +59,12 @@ class CopyJob {
   }
 
  private:
+  Status KeepTargetOutOf(const std::optional<Location>& root) {
+    if (!IsPath(options_.to)) return {};
+    return KeepTargetOutOfSource(TRY(target_resolver_.Resolve(options_.to)), root,
+                                 options_.source.name, resolver_);
+  }
+
   // Call it once every row has been read.
   Status CloseReading(uint64_t good_rows) {
     report_.records_rejected = rejects_ ? rejects_->count() : 0;

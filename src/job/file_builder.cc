@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "base/threads.h"
+#include "hfile/block_copier.h"
 #include "job/schema.h"
 
 namespace hbulk {
@@ -16,17 +17,25 @@ class Encoders final : public CellSink {
  public:
   // Calls `on_block` whenever an encoder has finished one.
   Encoders(const FilePlan& plan, std::function<Status()> on_block)
-      : encoders_(plan.layouts.begin(), plan.layouts.end()), on_block_(std::move(on_block)) {}
-
-  Status Add(PaddedView row, uint32_t family, std::span<const RowCell> cells) override {
-    hfile::BlockEncoder& encoder = encoders_[family];
-    const size_t finished = encoder.batch().bytes.size();
-    TRY(encoder.Add(row, cells));
-    return encoder.batch().bytes.size() == finished ? Status() : on_block_();
+      : encoders_(plan.layouts.begin(), plan.layouts.end()), on_block_(std::move(on_block)) {
+    copiers_.reserve(encoders_.size());
+    for (size_t i = 0; i < encoders_.size(); ++i)
+      copiers_.emplace_back(plan.layouts[i], encoders_[i]);
   }
 
-  void Flush() {
+  Status Add(PaddedView row, uint32_t family, std::span<const RowCell> cells) override {
+    return Watch(family, [&] { return encoders_[family].Add(row, cells); });
+  }
+
+  Status AddRead(uint32_t family, std::span<const Cell> cells,
+                 const hfile::BlockPart& origin) override {
+    return Watch(family, [&] { return copiers_[family].Add(cells, origin); });
+  }
+
+  Status Flush() {
+    for (hfile::BlockCopier& copier : copiers_) TRY(copier.Flush());
     for (hfile::BlockEncoder& encoder : encoders_) encoder.Flush();
+    return {};
   }
 
   size_t Footprint() {
@@ -45,11 +54,20 @@ class Encoders final : public CellSink {
   }
 
  private:
+  template <typename Feed>
+  Status Watch(uint32_t family, Feed feed) {
+    const Buffer& finished = encoders_[family].batch().bytes;
+    const size_t size = finished.size();
+    TRY(feed());
+    return finished.size() == size ? Status() : on_block_();
+  }
+
   void SwapBatches() {
     for (size_t i = 0; i < lent_.size(); ++i) std::swap(lent_[i], encoders_[i].batch());
   }
 
   std::vector<hfile::BlockEncoder> encoders_;
+  std::vector<hfile::BlockCopier> copiers_;
   SliceQueue::Output lent_{encoders_.size()};
   std::function<Status()> on_block_;
 };
@@ -80,10 +98,19 @@ Status FileBuilder::WriteOutput(size_t region, SliceQueue::Output& output, bool 
       writers.emplace_back(directory_, plan_.layouts[family], plan_.max_file_size);
     }
     TRY(writers[family].Append(output[family]));
-    if (last) TRY(writers[family].Finish(files));
   }
-  if (last) std::exchange(writers, {});
-  return {};
+  if (!last) return {};
+  const auto close = [&writers, &files]() -> Status {
+    for (FamilyWriter& writer : std::exchange(writers, {})) TRY(writer.Finish(files));
+    return {};
+  };
+  std::unique_lock lock(mutex_);
+  closing_.push_back(std::async(std::launch::async, close));
+  if (closing_.size() <= budget_.threads) return {};
+  std::future<Status> oldest = std::move(closing_.front());
+  closing_.pop_front();
+  lock.unlock();
+  return oldest.get();
 }
 
 Status FileBuilder::Work(const SortedRows& rows, SliceQueue& queue) {
@@ -98,7 +125,7 @@ Status FileBuilder::Work(const SortedRows& rows, SliceQueue& queue) {
   const std::unique_ptr<RowProducer> producer = rows.make_producer();
   while ((slice = queue.Claim(slice))) {
     TRY(producer->Produce(regions_[slice->region].slices[slice->index], encoders));
-    encoders.Flush();
+    TRY(encoders.Flush());
     TRY(encoders.Lend([&](SliceQueue::Output& output) { return queue.Finish(*slice, output); }));
   }
   const std::scoped_lock lock(mutex_);
@@ -121,11 +148,14 @@ Status FileBuilder::Build(const SortedRows& rows) {
   }
   if (regions_.empty()) return {};
   SliceQueue queue(slice_counts, budget_.threads, std::bind_front(&FileBuilder::WriteOutput, this));
-  const Status status = RunWorkers(budget_.threads, [&](size_t) {
+  Status status = RunWorkers(budget_.threads, [&](size_t) {
     const Status worked = Work(rows, queue);
     if (!worked) queue.Abort();
     return worked;
   });
+  for (std::future<Status>& closing : std::exchange(closing_, {})) {
+    if (Status closed = closing.get(); status) status = std::move(closed);
+  }
   for (const Region& region : std::exchange(regions_, {})) manifest_.append_range(region.files);
   return status;
 }
@@ -146,7 +176,7 @@ Result<Yield> EstimateYield(const SortedRows& rows, const FilePlan& plan, size_t
   uint64_t read = 0;
   for (const KeyRange& slice : slices | std::views::stride((slices.size() + probes - 1) / probes)) {
     TRY(producer->Produce(slice, encoders));
-    encoders.Flush();
+    TRY(encoders.Flush());
     read += rows.distribution.BytesIn(slice);
   }
   TRY(encoders.Lend(weigh));

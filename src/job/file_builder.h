@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
+#include <future>
 #include <mutex>
 #include <string>
 #include <vector>
@@ -58,6 +60,9 @@ class FileBuilder {
 
   std::mutex mutex_;
   RowCounts counts_;
+
+  // Closing a region's files mostly waits, for a disk or a NameNode, so its thread goes on.
+  std::deque<std::future<Status>> closing_;
 };
 
 // From encoding `probes` small parts of the rows: what their files would hold for each of their

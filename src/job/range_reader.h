@@ -32,6 +32,7 @@ class RangeReader {
 
   // As SliceScanner::Next(), but to the end of the ranges.
   Result<std::span<const Cell>> Next();
+  const hfile::BlockPart& origin() const { return reader_->origin(); }
 
   uint64_t rows() const { return reader_->rows(); }
   uint64_t bytes_read() const { return pass_->bytes_read(); }

@@ -60,6 +60,12 @@ Status RenamingProducer::Add(PaddedView row, uint32_t family, std::span<const Ro
   return {};
 }
 
+Status RenamingProducer::AddRead(uint32_t family, std::span<const Cell> cells,
+                                 const hfile::BlockPart& origin) {
+  if (options_.examine || renaming_.reorders) return CellSink::AddRead(family, cells, origin);
+  return sink_->AddRead(renaming_.new_family_of[family].value_or(0), cells, origin);
+}
+
 // A cell's origin is its family in the source or, past those, its column's rule.
 Status RenamingProducer::AddToSort(uint32_t family, const RowCell& cell) {
   Cell named;

@@ -17,8 +17,8 @@ class RenamingProducer final : public RowProducer, private CellSink {
     const Renaming& renaming;
     SortOptions row_sort;
 
-    // They are loose HFiles, of which nothing is known: then versions are counted, and references
-    // to MOB files refused.
+    // For loose HFiles, of which nothing is known: count versions, and refuse references to MOB
+    // files.
     bool examine = false;
   };
 
@@ -30,6 +30,8 @@ class RenamingProducer final : public RowProducer, private CellSink {
 
  private:
   Status Add(PaddedView row, uint32_t family, std::span<const RowCell> cells) override;
+  Status AddRead(uint32_t family, std::span<const Cell> cells,
+                 const hfile::BlockPart& origin) override;
   Status Examine(PaddedView row, uint32_t family, std::span<const RowCell> cells);
   Status AddToSort(uint32_t family, const RowCell& cell);
   Status WriteSortedRow();

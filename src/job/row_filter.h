@@ -24,6 +24,8 @@ class RowFilter {
     return input_.expressions.empty() ? scanner_.Next() : NextKept();
   }
 
+  const hfile::BlockPart& origin() const { return scanner_.origin(); }
+
   // With a key expression, its result for each row in what Next() last returned.
   std::span<const PaddedView> new_keys() const { return new_keys_; }
 

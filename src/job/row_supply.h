@@ -7,7 +7,8 @@
 #include <memory>
 #include <span>
 
-#include "base/cell.h"
+#include "base/row_cells.h"
+#include "hfile/block_part.h"
 #include "sort/key_distribution.h"
 
 namespace hbulk {
@@ -18,6 +19,16 @@ class CellSink {
 
   // Takes cells in HBase's order, at least one. A row's family may take several calls.
   virtual Status Add(PaddedView row, uint32_t family, std::span<const RowCell> cells) = 0;
+
+  // The same for what a scanner returned. A producer uses one of the two calls, not both.
+  virtual Status AddRead(uint32_t family, std::span<const Cell> cells,
+                         const hfile::BlockPart& /*origin*/) {
+    return rows_.ForEach(
+        cells, [&](PaddedView row, std::span<const RowCell> own) { return Add(row, family, own); });
+  }
+
+ private:
+  RowCells rows_;
 };
 
 struct RowCounts {

@@ -36,6 +36,7 @@ class ScanPass {
     uint64_t rows() const { return rows_; }
 
     // As in RowFilter.
+    const hfile::BlockPart& origin() const { return scanner_.origin(); }
     std::span<const PaddedView> new_keys() const { return scanner_.new_keys(); }
 
    private:

@@ -1,7 +1,5 @@
 #include "job/stored_supply.h"
 
-#include <array>
-
 #include "job/range_reader.h"
 
 namespace hbulk {
@@ -18,7 +16,10 @@ class StoredSupply::Producer final : public RowProducer {
     const uint64_t size = supply_.distribution().BytesIn(range);
     uint64_t reported = 0;
     for (std::span<const Cell> cells; !(cells = TRY(reader->Next())).empty();) {
-      TRY(Pass(cells, sink));
+      const auto family =
+          files.descriptor.FindFamily(cells[0].family) - files.descriptor.families.data();
+      TRY(sink.AddRead(static_cast<uint32_t>(family), cells, reader->origin()));
+      counts_.cells += cells.size();
       if (const uint64_t done = std::min(size, reader->bytes_read()); done > reported) {
         input_.monitor.Advance(done - std::exchange(reported, done));
       }
@@ -33,26 +34,9 @@ class StoredSupply::Producer final : public RowProducer {
   RowCounts counts() const override { return counts_; }
 
  private:
-  Status Pass(std::span<const Cell> cells, CellSink& sink) {
-    const TableDescriptor& table = input_.table.descriptor;
-    const auto family =
-        static_cast<uint32_t>(table.FindFamily(cells[0].family) - table.families.data());
-    counts_.cells += cells.size();
-    size_t count = 0;
-    for (size_t i = 0; i < cells.size(); ++i) {
-      row_[count++] = cells[i];
-      if (count == row_.size() || i + 1 == cells.size() ||
-          cells[i + 1].row.data() != cells[i].row.data()) {
-        TRY(sink.Add(cells[i].row, family, std::span(row_).first(std::exchange(count, 0))));
-      }
-    }
-    return {};
-  }
-
   StoredSupply& supply_;
   const ScanInput& input_;
   RowCounts counts_;
-  std::array<RowCell, 64> row_;
 };
 
 Status StoredSupply::ForEachRound(const Use& use) {

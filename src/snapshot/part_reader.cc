@@ -59,7 +59,9 @@ Status PartReader::StartBlock() {
   block_offset_ = handle.offset;
   TRY(MakeRoomFor(handle));
   const hfile::BlockType type = hfile::DataBlockType(reader.cell_format().encoding);
-  return reader.StartDecoding(TRY(input_.Read(handle, type)), decoder_);
+  block_ = TRY(input_.Read(handle, type));
+  run_.origin = {.file = &reader, .block = &block_};
+  return reader.StartDecoding(block_, decoder_);
 }
 
 Failure PartReader::OutOfOrder(const CellKey& before, const Cell& cell) const {
@@ -125,6 +127,8 @@ Status PartReader::Decode() {
   if (decoder_.done()) TRY(StartBlock());
   batch_ = decoder_.Next();
   if (batch_.empty()) return part_->file->reader.BadCells(block_offset_);
+  run_.origin.cells_before += std::exchange(run_.origin.cells, batch_).size();
+  run_.origin.is_last = decoder_.done();
   if (const std::optional<uint64_t> id = part_->file->sequence_id) {
     for (Cell& cell : batch_) cell.sequence_id = *id;
   }

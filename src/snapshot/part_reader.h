@@ -52,6 +52,7 @@ class PartReader {
 
   hfile::BlockInput input_;
   std::span<const hfile::BlockHandle> blocks_;  // Those not yet started.
+  hfile::Block block_{};
   uint64_t block_offset_ = 0;
   uint64_t stretch_end_ = 0;  // Of the blocks that are close enough to fetch together.
 

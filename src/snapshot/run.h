@@ -4,6 +4,7 @@
 #include <span>
 
 #include "base/cell.h"
+#include "hfile/block_part.h"
 #include "hfile/file_info.h"
 
 namespace hbulk::snapshot {
@@ -16,6 +17,8 @@ struct Run {
   // Whether they are known to be puts without tags, each in another column, and all within `times`.
   bool plain = false;
   hfile::TimeRange times;
+
+  hfile::BlockPart origin;  // What they were taken from, if from one file.
 };
 
 }  // namespace hbulk::snapshot

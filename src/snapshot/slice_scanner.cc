@@ -73,6 +73,8 @@ void SliceScanner::Start(Slice slice) {
   stages_->visibility.Reset();
 }
 
+const hfile::BlockPart& SliceScanner::origin() const { return stages_->run.origin; }
+
 Result<std::span<const Cell>> SliceScanner::Next() {
   auto& [table, gate, merger, visibility, mob_reader, slice, run] = *stages_;
   while (run.cells.empty()) {

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "base/cell.h"
+#include "hfile/block_part.h"
 #include "snapshot/scan_plan.h"
 
 namespace hbulk::snapshot {
@@ -25,6 +26,9 @@ class SliceScanner {
   // The cells of one call are of one family, and two of them are in the same row just if their
   // row.data() are equal. Across calls, compare the bytes.
   Result<std::span<const Cell>> Next();
+
+  // What those cells were decoded as. They may be all of it, some of it, or a copy.
+  const hfile::BlockPart& origin() const;
 
  private:
   struct Stages;
