@@ -12,7 +12,8 @@
 
 namespace {
 
-constexpr std::array kShapes = {"events", "sorted", "quoted", "one-cell", "wide", "long-keys"};
+constexpr std::array kShapes = {"events", "sorted",    "quoted", "one-cell",
+                                "wide",   "long-keys", "orders"};
 constexpr std::array kCities = {"Lima",   "Oslo",    "Tokyo",  "Nairobi",
                                 "Sydney", "Toronto", "Mumbai", "Berlin"};
 constexpr std::array kActions = {"click", "view", "purchase", "search", "share"};
@@ -34,8 +35,12 @@ class Generator {
 
   bool Write() {
     for (uint64_t row = 0; row < rows_; ++row) {
-      Key(row);
-      Values();
+      if (shape_ == "orders") {
+        Order(row);
+      } else {
+        Key(row);
+        Values();
+      }
       text_[text_.size() - 1] = '\n';
       if (text_.size() < 1 << 20 && row + 1 < rows_) continue;
       if (std::fwrite(text_.data(), 1, text_.size(), stdout) != text_.size()) return false;
@@ -65,6 +70,17 @@ class Generator {
     } else {
       Field("{:016x}/{}", id, kHotPrefix.substr(1));
     }
+  }
+
+  // For Phoenix: (CHAR(8), BIGINT), then INTEGER, VARCHAR, DECIMAL, TIMESTAMP and BOOLEAN.
+  void Order(uint64_t row) {
+    Field("202006{:02}", 1 + Below(30));
+    Field("{}", static_cast<int64_t>(Scramble(row + 1)));
+    Value(0);
+    Value(5);
+    Value(3);
+    Value(4);
+    Field("{}", Below(2) == 0);
   }
 
   void Values() {
@@ -97,7 +113,8 @@ class Generator {
 int main(int argc, char** argv) {
   const auto rows = argc == 3 ? hbulk::ParseInteger<uint64_t>(argv[2]) : std::nullopt;
   if (!rows || !std::ranges::contains(kShapes, std::string_view(argv[1]))) {
-    std::fputs("usage: generate events|sorted|quoted|one-cell|wide|long-keys ROWS\n", stderr);
+    std::fputs("usage: generate events|sorted|quoted|one-cell|wide|long-keys|orders ROWS\n",
+               stderr);
     return 2;
   }
   return Generator(argv[1], *rows).Write() ? 0 : 1;

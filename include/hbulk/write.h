@@ -79,6 +79,14 @@ struct SortReport {
   uint64_t readings = 1;  // Of the source.
 };
 
+// Of a Phoenix table.
+struct IndexReport {
+  std::vector<std::string> names;  // Of the indexes that the job keeps right.
+  uint64_t rows = 0;
+  uint64_t stale_rows = 0;      // Deleted, as their data rows were overwritten.
+  uint64_t contested_rows = 0;  // Data rows that others wrote during the job.
+};
+
 // A record is a line of text, or a source's row.
 // records_read = records_written + records_rejected + records_merged.
 struct WriteReport {
@@ -97,6 +105,7 @@ struct WriteReport {
   uint64_t files = 0;
   uint64_t bytes_written = 0;
   uint64_t regions = 0;
+  IndexReport indexes;
 
   size_t threads = 0;
   uint64_t memory = 0;

@@ -122,7 +122,7 @@ void AddTextFlags(CLI::App& app, TextOptions& text) {
   app.add_option("--array-delimiter", text.array_delimiter,
                  "Between an array's elements; default: :")
       ->transform(Punctuation);
-  app.add_option("--binary-encoding", text.binary_encoding, "base64 or ascii; default: base64")
+  app.add_option("--binary-encoding", text.binary_encoding, "base64, hex or ascii; default: base64")
       ->type_name("NAME");
 }
 

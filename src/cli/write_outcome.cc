@@ -1,6 +1,7 @@
 #include "cli/write_outcome.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -90,6 +91,18 @@ std::string RejectsLine(const WriteReport& report, const Words& words) {
                      Printable(report.rejects));
 }
 
+std::string IndexLines(const IndexReport& indexes) {
+  if (indexes.names.empty()) return "";
+  std::string text = fmt::format("  indexed   {} in {}", Counted(indexes.rows, "row"),
+                                 Printable(fmt::to_string(fmt::join(indexes.names, ", "))));
+  if (indexes.stale_rows > 0) {
+    text += fmt::format(", and deleted {}", Counted(indexes.stale_rows, "stale one"));
+  }
+  if (indexes.contested_rows == 0) return text + "\n";
+  return text + fmt::format("\n  mended    the index rows of {} that others wrote meanwhile\n",
+                            Counted(indexes.contested_rows, "row"));
+}
+
 std::string Summary(const WriteReport& report, const Words& words, double seconds) {
   std::string text = fmt::format("{} {} into {}{} in {}\n", words.done,
                                  Counted(report.records_written, words.record),
@@ -105,6 +118,7 @@ std::string Summary(const WriteReport& report, const Words& words, double second
   text += fmt::format("  wrote     {} and {} as {}, {}, for {}\n", Counted(report.rows, "row"),
                       Counted(report.cells, "cell"), Counted(report.files, "file"),
                       FormatSize(report.bytes_written), Counted(report.regions, "region"));
+  text += IndexLines(report.indexes);
   if (!report.verification) return text;
   return text +
          fmt::format("  verified  {} visible\n", Counted(report.verification->cells.same, "cell"));
@@ -166,6 +180,12 @@ Outcome DescribeWrite(const WriteReport& report, const Words& words, double seco
                             {"threads", report.threads},
                             {"memory", report.memory}}};
   outcome.facts.update(JsonOf(report.sort));
+  if (const IndexReport& indexes = report.indexes; !indexes.names.empty()) {
+    outcome.facts.update({{"indexes", indexes.names},
+                          {"index_rows", indexes.rows},
+                          {"stale_index_rows", indexes.stale_rows},
+                          {"contested_rows", indexes.contested_rows}});
+  }
   if (report.forecast) {
     outcome.output = ForecastText(report, *report.forecast, words);
     outcome.facts["forecast"] = JsonOf(*report.forecast);

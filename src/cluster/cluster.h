@@ -39,6 +39,11 @@ struct ScanRequest {
   std::string stop_row;
 };
 
+struct TimeRange {
+  int64_t from = 0;
+  int64_t before = kLatestTimestamp;
+};
+
 // The table that is always open. It will do for Prepare and Cleanup when no other is at hand.
 inline TableName MetaTable() { return {"hbase", "meta"}; }
 
@@ -66,7 +71,7 @@ class Cluster {
               const std::function<void(const CellKey&, std::string_view value)>& take);
 
   // Whether any region has a cell or a delete marker.
-  Result<bool> HasCells(const TableName& table, const Patience& patience);
+  Result<bool> HasCells(const TableName& table, TimeRange times, const Patience& patience);
 
   // Returns once the regions are open.
   Status CreateTable(const TableDescriptor& table, const std::vector<std::string>& split_rows,

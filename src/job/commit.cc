@@ -44,12 +44,13 @@ std::string ShellWord(std::string_view text) {
 class Commit {
  public:
   Commit(RegionServers& servers, const TableDescriptor& table, ScopedDirectory& staging,
-         const Manifest& files, JobMonitor& monitor)
+         const Manifest& files, JobMonitor& monitor, const CheckRegions& check)
       : servers_(servers),
         table_(table),
         scope_(staging),
         staging_(staging.location()),
         monitor_(monitor),
+        check_(check),
         total_cells_(CellsIn(files)),
         pending_(files),
         unreported_files_(files.size()) {}
@@ -84,7 +85,9 @@ class Commit {
 
   Status RunRound() {
     const std::vector<Region> regions = TRY(servers_.Regions());
-    TRY(CutStraddlers(SplitRowsOf(regions)));
+    const std::vector<std::string> split_rows = SplitRowsOf(regions);
+    if (check_) TRY(check_(pending_, split_rows));
+    TRY(CutStraddlers(split_rows));
     TRY(ShareWithServers(staging_, pending_));
     if (!token_) token_ = TRY(servers_.Prepare());
 
@@ -174,13 +177,15 @@ class Commit {
       error.state = NothingLoaded(table_.name.ToString());
       return error;
     }
-    scope_.Keep();
     const std::string table = table_.name.ToString();
     const std::string directory = Printable(staging_.Url());
     error.code = ErrorCode::kPartlyApplied;
     error.state = fmt::format(
         "{} holds {}{} of the job's {}.", table, in_doubt_ || unfenced_ ? "at least " : "",
         fmt::group_digits(total_cells_ - CellsIn(pending_)), Counted(total_cells_, "cell"));
+    // `hbulk load` refuses such a table, so the files are of no use.
+    if (table_.phoenix) return error;
+    scope_.Keep();
     if (!error.advice.empty()) error.advice += ' ';
     if (!unfenced_ && ReduceStaging(staging_, pending_)) {
       error.state += fmt::format(" The rest are in {}.", directory);
@@ -200,6 +205,7 @@ class Commit {
   ScopedDirectory& scope_;
   const Location staging_;
   JobMonitor& monitor_;
+  const CheckRegions& check_;
   const uint64_t total_cells_;
   Manifest pending_;
   std::optional<BulkToken> token_;
@@ -221,8 +227,8 @@ std::string NothingLoaded(std::string_view table) {
 
 Result<size_t> CommitFiles(RegionServers& servers, const TableDescriptor& table,
                            ScopedDirectory& staging, const Manifest& files, double retry_seconds,
-                           JobMonitor& monitor) {
-  return Commit(servers, table, staging, files, monitor).Run(retry_seconds);
+                           JobMonitor& monitor, const CheckRegions& check) {
+  return Commit(servers, table, staging, files, monitor, check).Run(retry_seconds);
 }
 
 }  // namespace hbulk

@@ -1,6 +1,7 @@
 // Getting staged files into a table whose regions may move, split or fail meanwhile.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,10 @@ class RegionServers {
   virtual void Cleanup(const BulkToken& token) = 0;
 };
 
+// Is told the regions before any of the files is cut or sent, and fails if they cannot go there.
+using CheckRegions =
+    std::function<Status(const Manifest& pending, const std::vector<std::string>& split_rows)>;
+
 // The error's state when a job fails before the table changes.
 std::string NothingLoaded(std::string_view table);
 
@@ -31,6 +36,6 @@ std::string NothingLoaded(std::string_view table);
 // has refused its files several times.
 Result<size_t> CommitFiles(RegionServers& servers, const TableDescriptor& table,
                            ScopedDirectory& staging, const Manifest& files, double retry_seconds,
-                           JobMonitor& monitor);
+                           JobMonitor& monitor, const CheckRegions& check = nullptr);
 
 }  // namespace hbulk

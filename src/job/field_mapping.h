@@ -28,6 +28,13 @@ struct FieldMapping {
   std::vector<ColumnName> columns;    // Sorted.
   std::vector<uint32_t> cell_fields;  // The field of each.
 
+  // For a Phoenix table, in place of the key and those columns.
+  struct TypedField {
+    uint32_t field;
+    uint32_t column;
+  };
+  std::vector<TypedField> typed_fields;
+
   // From the names in a header or, if options.columns is set, in that list. `sole_family` is the
   // target's only family, if it has just one.
   static Result<FieldMapping> Make(std::vector<std::string> names, const MappingOptions& options,

@@ -5,7 +5,6 @@
 
 #include "base/threads.h"
 #include "hfile/block_copier.h"
-#include "job/schema.h"
 
 namespace hbulk {
 namespace {
@@ -75,9 +74,9 @@ class Encoders final : public CellSink {
 }  // namespace
 
 KeyRange FilePlan::RangeOf(size_t region) const {
-  return {
-      .start = SortKeyOf(region > 0 ? splits[region - 1] : ""),
-      .stop = region < splits.size() ? SortKeyOf(splits[region]) : std::string(1, kDataTable + 1)};
+  return {.start = SortKeyOf(region > 0 ? splits[region - 1] : "", table),
+          .stop = region < splits.size() ? SortKeyOf(splits[region], table)
+                                         : SortKeyOf("", static_cast<uint8_t>(table + 1))};
 }
 
 // Each slice ends in a short block and pays to seek, but a slice whose blocks do not fit in memory

@@ -12,6 +12,7 @@
 #include "job/family_writer.h"
 #include "job/manifest.h"
 #include "job/row_supply.h"
+#include "job/schema.h"
 #include "job/slice_queue.h"
 
 namespace hbulk {
@@ -20,6 +21,7 @@ struct FilePlan {
   std::vector<hfile::Layout> layouts;  // Of each of the rows' families.
   std::vector<std::string> splits;
   uint64_t max_file_size = 0;
+  uint8_t table = kDataTable;  // The first byte of its rows' sort keys.
 
   size_t regions() const { return splits.size() + 1; }
   KeyRange RangeOf(size_t region) const;

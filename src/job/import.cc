@@ -7,7 +7,7 @@
 #include "base/escape.h"
 #include "base/strings.h"
 #include "base/timestamp.h"
-#include "job/row_writer.h"
+#include "job/phoenix_text.h"
 #include "job/text_files.h"
 #include "job/text_source.h"
 #include "job/write_job.h"
@@ -31,7 +31,7 @@ uint64_t TotalSize(const std::vector<TextFile>& files) {
 }
 
 Failure ConflictFailure(const Conflict& conflict, const std::vector<TextFile>& files,
-                        const TextSource& source) {
+                        const TextSource& source, const phoenix::Table* table) {
   const auto place = [&](RecordPlace at) {
     return fmt::format("{}:{}", files[at.source].name, at.line);
   };
@@ -40,6 +40,13 @@ Failure ConflictFailure(const Conflict& conflict, const std::vector<TextFile>& f
     if (const auto text = source.RecordAt(at)) {
       records += fmt::format("\n{}: {}", place(at), Excerpt(*text));
     }
+  }
+  if (table != nullptr) {
+    return Fail(ErrorCode::kBadInput, "{}: the primary key is that of {}, but {} differs{}",
+                place(conflict.later), place(conflict.earlier), Describe(conflict.column, *table),
+                records)
+        .Advise(
+            "Pass --on-duplicate first or --on-duplicate last to keep one record for each key.");
   }
   return Fail(ErrorCode::kBadInput, "{}: row {}, column {}: {} differs from the value at {}{}",
               place(conflict.later), Quoted(conflict.row), Quoted(conflict.column.ToString()),
@@ -65,32 +72,42 @@ class ImportJob {
     for (const TextFile& file : files_) {
       report_.inputs.push_back(file.is_pipe ? file.name : file.location.Url());
     }
-    job_ = TRY(WriteJob::Open(options_, resolver_, resolver_, report_, monitor_));
+    job_ = TRY(
+        WriteJob::Open(options_, resolver_, resolver_, report_, monitor_, PhoenixTables::kAllowed));
+    TRY(ChooseMapping());
     auto rounds = TRY(Sort());
     TRY(job_->CheckNotEmpty(files_.size() == 1 ? files_[0].name
                                                : Counted(files_.size(), "input file")));
 
-    const Schema schema = source_->MakeSchema();
+    const Schema schema = table_ ? SchemaOf(table_->table(), files_.size()) : source_->MakeSchema();
+    const bool has_timestamps =
+        table_ ? HasRowTimestamp(table_->table()) : source_->has_timestamps();
     FirstFinding<Conflict> conflict;
-    const RowOptions rows{.schema = schema,
-                          .order = order_,
-                          .stop_on_conflict = options_.bad_data.on_duplicate == OnDuplicate::kError,
-                          .row_sort = job_->sort_resources().ForRow(),
-                          .conflict = conflict};
-    SortedSupply supply(std::move(rounds), [&](const Runs& runs) {
-      return std::make_unique<RowWriter>(rows, runs, monitor_);
-    });
-    const Status written = Write(supply, schema);
+    const Status written = job_->WriteRecords(
+        std::move(rounds), schema, order_,
+        {.families = schema.families(),
+         .has_tags = source_->has_tags(),
+         .has_own_timestamps = !options_.mapping.timestamp.empty() || has_timestamps,
+         .now = EpochMillis()},
+        conflict);
     if (conflict.get()) {
       monitor_.BeginPhase("finding duplicates", 0);
-      return ConflictFailure(*conflict.get(), files_, *source_);
+      return ConflictFailure(*conflict.get(), files_, *source_,
+                             table_ ? &table_->table() : nullptr);
     }
     TRY(written);
-    report_.sort = supply.Report(job_->sort_resources().scratch());
     return report_;
   }
 
  private:
+  Status ChooseMapping() {
+    const phoenix::Table* table = job_->target().phoenix_table();
+    if (table == nullptr) return RefusePhoenixOptions(options_);
+    table_.emplace(TRY(PhoenixText::Make(*table, options_, order_)));
+    for (const std::string& family : table->Families()) TRY(job_->CheckFamily(family));
+    return {};
+  }
+
   Result<std::unique_ptr<SortRounds>> Sort() {
     const auto pipe = std::ranges::find_if(files_, &TextFile::is_pipe);
     auto rounds =
@@ -109,7 +126,7 @@ class ImportJob {
     source_.emplace(options_, files_, job_->budget(), order_,
                     TextSource::Families{job_->layouts().SoleFamily(),
                                          std::bind_front(&WriteJob::CheckFamily, job_.get())},
-                    monitor_);
+                    table_ ? &*table_ : nullptr, monitor_);
     std::optional<Rejects> rejects = TRY(job_->OpenRejects(files_));
     monitor_.BeginPhase("reading", TotalSize(files_));
     TRY(source_->ReadInto(sorter, rejects ? &*rejects : nullptr));
@@ -124,21 +141,6 @@ class ImportJob {
     return {};
   }
 
-  Status Write(SortedSupply& supply, const Schema& schema) {
-    const WriteJob::Contents contents{
-        .families = schema.families(),
-        .has_tags = source_->has_tags(),
-        .has_own_timestamps = !options_.mapping.timestamp.empty() || source_->has_timestamps(),
-        .now = EpochMillis()};
-    if (options_.dry_run) {
-      TRY(job_->Foresee(supply, contents, 1));
-      return supply.Foresee(1, report_.records_read, job_->budget(),
-                            job_->sort_resources().scratch(), *report_.forecast);
-    }
-    TRY(job_->Stage(supply, contents));
-    return job_->Commit(supply);
-  }
-
   const ImportOptions& options_;
   Resolver resolver_;
   RecordOrder order_;
@@ -146,6 +148,7 @@ class ImportJob {
   ImportReport report_;
   std::vector<TextFile> files_;
   std::unique_ptr<WriteJob> job_;
+  std::optional<PhoenixText> table_;
   std::optional<TextSource> source_;
 };
 

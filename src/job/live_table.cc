@@ -83,6 +83,14 @@ Status LiveTable::CheckEnabled(const Patience& patience) {
 }
 
 Status LiveTable::CheckLoadable(const std::vector<std::string>& families) {
+  if (!exists() || !descriptor().phoenix) return CheckWritable(families);
+  return Fail(ErrorCode::kUnsupported,
+              "{} is a Phoenix table, whose types and indexes raw cells would bypass",
+              name_.ToString())
+      .Advise("Import the rows straight into it, with `hbulk import FILE --to TABLE`.");
+}
+
+Status LiveTable::CheckWritable(const std::vector<std::string>& families) {
   const std::string table = name_.ToString();
   if (name_.name_space == MetaTable().name_space) {
     return Fail(ErrorCode::kUsage, "{} is in HBase's own namespace", table);
@@ -90,11 +98,6 @@ Status LiveTable::CheckLoadable(const std::vector<std::string>& families) {
   if (!exists()) {
     return Fail(ErrorCode::kNotFound, "table {} does not exist", table)
         .Advise("Check its name and namespace, or create it; import and copy do so with --create.");
-  }
-  if (descriptor().phoenix) {
-    return Fail(ErrorCode::kUnsupported, "{} is a Phoenix table, which hbulk does not support",
-                table)
-        .Advise("Raw cells would bypass its types and indexes. Use Phoenix's CsvBulkLoadTool.");
   }
   for (const std::string& name : families) {
     const FamilySettings* family = TRY(descriptor().Family(name));
@@ -148,10 +151,11 @@ Result<ScopedDirectory> LiveTable::MakeStaging(std::string_view staging_url) {
   return staging;
 }
 
-Result<size_t> LiveTable::Load(ScopedDirectory& staging, const Manifest& files) {
+Result<size_t> LiveTable::Load(ScopedDirectory& staging, const Manifest& files,
+                               const CheckRegions& check) {
   Servers servers(*this, staging.location());
   return CommitFiles(servers, descriptor(), staging, files, cluster_->Full().retry_seconds,
-                     *monitor_);
+                     *monitor_, check);
 }
 
 }  // namespace hbulk

@@ -10,6 +10,7 @@
 #include "fs/location.h"
 #include "fs/scoped_directory.h"
 #include "hbulk/monitor.h"
+#include "job/commit.h"
 #include "job/manifest.h"
 
 namespace hbulk {
@@ -25,13 +26,19 @@ class LiveTable {
 
   // These need exists().
   const TableDescriptor& descriptor() const { return schema_->descriptor; }
+  bool repairs_on_read() const { return schema_->repairs_on_read; }
   Result<std::vector<std::string>> SplitRows();  // Every region's start row but the first.
 
   // Fails, saying what to do, if the table is missing, disabled, Phoenix's, or lacks a family.
   Status CheckLoadable(const std::vector<std::string>& families);
 
+  // The same, but it may be Phoenix's.
+  Status CheckWritable(const std::vector<std::string>& families);
+
   // Whether any region has a cell or a delete marker.
-  Result<bool> HasCells() { return cluster_->HasCells(name_, cluster_->Full()); }
+  Result<bool> HasCells(TimeRange times = {}) {
+    return cluster_->HasCells(name_, times, cluster_->Full());
+  }
 
   // Gives `table` this one's name.
   Status Create(TableDescriptor table, const std::vector<std::string>& splits);
@@ -40,9 +47,10 @@ class LiveTable {
   Result<ScopedDirectory> MakeStaging(std::string_view staging_url);
 
   // Loads the files, which HBase moves away. If some cells may be in the table and others not, it
-  // returns kPartlyApplied and keeps `staging`. Fills in the error's state. Returns the number of
-  // regions that took files. Begins the monitor's phase "loading".
-  Result<size_t> Load(ScopedDirectory& staging, const Manifest& files);
+  // returns kPartlyApplied and keeps `staging`, unless the table is Phoenix's. Fills in the error's
+  // state. Returns the number of regions that took files. Begins the monitor's phase "loading".
+  Result<size_t> Load(ScopedDirectory& staging, const Manifest& files,
+                      const CheckRegions& check = nullptr);
 
  private:
   class Servers;

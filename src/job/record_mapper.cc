@@ -37,6 +37,20 @@ bool IsBlank(const Record& record) {
   return record.fields.size() <= kMaxFields && std::ranges::all_of(record.fields, blank);
 }
 
+Flaw ShapeFlaw(const Record& record, const FieldMapping& mapping) {
+  const size_t count = record.fields.size();
+  if (count != mapping.names.size()) {
+    return {fmt::format("expected {} but found {}{}", Counted(mapping.names.size(), "field"),
+                        count > kMaxFields ? "more than " : "", std::min(count, kMaxFields)),
+            count == 1 ? "Check --delimiter." : ""};
+  }
+  const uint32_t index = *std::ranges::find_if(
+      mapping.unnamed_fields, [&](uint32_t field) { return !record.fields[field].value.empty(); });
+  return {fmt::format("field {} has no name in the header, but holds {}", index + 1,
+                      Quoted(record.fields[index].value)),
+          "Name it, or pass --header with --columns and skip it there with -."};
+}
+
 RecordMapper::RecordMapper(const ImportOptions& options, RecordOrder order)
     : order_(order), nulls_(options.mapping.nulls) {
   if (options.text.null) null_.emplace(*options.text.null);
@@ -49,11 +63,9 @@ Fragment RecordMapper::Refuse(std::string reason, std::string advice) {
 
 Fragment RecordMapper::RefuseShape(const Record& record, const FieldMapping& mapping,
                                    PaddedView key) {
-  const size_t count = record.fields.size();
-  if (count != mapping.names.size()) {
-    return Refuse(fmt::format("expected {} but found {}{}", Counted(mapping.names.size(), "field"),
-                              count > kMaxFields ? "more than " : "", std::min(count, kMaxFields)),
-                  count == 1 ? "Check --delimiter." : "");
+  if (!HasShape(record, mapping)) {
+    flaw_ = ShapeFlaw(record, mapping);
+    return {};
   }
   if (key.size() > kMaxRowSize) {
     return Refuse(
@@ -96,17 +108,10 @@ Fragment RecordMapper::Map(const Record& record, const FieldMapping& mapping, Re
 
 Fragment RecordMapper::Map(const Record& record, PaddedView key, const FieldMapping& mapping,
                            RecordPlace place, char* out) {
-  if (record.fields.size() != mapping.names.size() || key.empty() || key.size() > kMaxRowSize)
-      [[unlikely]] {
+  if (!HasShape(record, mapping) || key.empty() || key.size() > kMaxRowSize) [[unlikely]] {
     return RefuseShape(record, mapping, key);
   }
   const Field* const fields = record.fields.data();
-  for (const uint32_t index : mapping.unnamed_fields) {
-    if (fields[index].value.empty()) continue;
-    return Refuse(fmt::format("field {} has no name in the header, but holds {}", index + 1,
-                              Quoted(fields[index].value)),
-                  "Name it, or pass --header with --columns and skip it there with -.");
-  }
 
   int64_t timestamp = order_.job_timestamp();
   if (mapping.timestamp) {

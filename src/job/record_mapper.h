@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -25,6 +26,14 @@ std::optional<Flaw> FindTextFlaw(const Record& record, bool check_utf8);
 
 // Only delimiters and spaces, as a spreadsheet saves an empty row.
 bool IsBlank(const Record& record);
+
+// Whether the record has the mapping's fields, with nothing in the unnamed ones; and if not, why.
+inline bool HasShape(const Record& record, const FieldMapping& mapping) {
+  const auto is_empty = [&](uint32_t field) { return record.fields[field].value.empty(); };
+  return record.fields.size() == mapping.names.size() &&
+         std::ranges::all_of(mapping.unnamed_fields, is_empty);
+}
+Flaw ShapeFlaw(const Record& record, const FieldMapping& mapping);
 
 // Turns records into fragments. Not thread-safe.
 class RecordMapper {

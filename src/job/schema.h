@@ -88,8 +88,8 @@ class RecordOrder {
 // The first byte of the sort key of the target's own rows.
 inline constexpr uint8_t kDataTable = 0;
 
-inline std::string SortKeyOf(std::string_view row) {
-  return std::string(1, kDataTable).append(row);
+inline std::string SortKeyOf(std::string_view row, uint8_t table = kDataTable) {
+  return std::string(1, static_cast<char>(table)).append(row);
 }
 inline PaddedView RowOf(Fragment fragment) { return fragment.key().Skip(sizeof(kDataTable)); }
 

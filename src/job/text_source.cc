@@ -9,6 +9,7 @@
 #include "base/escape.h"
 #include "base/strings.h"
 #include "job/key_batch.h"
+#include "job/phoenix_text.h"
 #include "job/record_mapper.h"
 #include "text/byte_search.h"
 
@@ -46,7 +47,9 @@ class alignas(64) TextSource::Worker {
         rejects_(rejects),
         max_record_size_(source.budget_.max_record_size),
         tokenizer_(max_record_size_),
-        mapper_(source.options_, source.order_) {}
+        mapper_(source.options_, source.order_) {
+    if (source.phoenix_ != nullptr) typed_.emplace(*source.phoenix_, sorter, lane);
+  }
 
   Status Consume(size_t file_index, const TextPiece& piece) {
     const FieldMapping& mapping = *source_.file_mappings_[file_index];
@@ -54,7 +57,7 @@ class alignas(64) TextSource::Worker {
     first_line_ = piece.first_line;
     suspect_ = source_.check_utf8_ && !simdutf::validate_utf8(piece.text.data(), piece.text.size());
     tokenizer_.Start(source_.files_[file_].dialect, piece.text, /*complete=*/true);
-    TRY(mapping.key ? MapByField(mapping) : MapByExpression(mapping));
+    TRY(typed_ ? MapByType(mapping) : mapping.key ? MapByField(mapping) : MapByExpression(mapping));
     source_.records_read_ += std::exchange(records_, 0);
     return WriteRejects();
   }
@@ -92,6 +95,18 @@ class alignas(64) TextSource::Worker {
         } else {
           TRY(Reject(record, mapper_.flaw()));
         }
+      }
+    }
+    return {};
+  }
+
+  Status MapByType(const FieldMapping& mapping) {
+    for (Record record; tokenizer_.Next(record);) {
+      if ((NeedsCheck(record) && !TRY(CheckText(record))) || IsBlank(record)) continue;
+      if (TRY(typed_->Add(record, mapping, PlaceOf(record)))) {
+        ++records_;
+      } else {
+        TRY(Reject(record, typed_->flaw()));
       }
     }
     return {};
@@ -154,6 +169,7 @@ class alignas(64) TextSource::Worker {
   Tokenizer tokenizer_;
   RecordMapper mapper_;
   std::optional<KeyBatch> batch_;
+  std::optional<PhoenixText::Mapper> typed_;
   Buffer rejected_rows_;
   uint64_t rejected_ = 0;
 
@@ -166,12 +182,13 @@ class alignas(64) TextSource::Worker {
 
 TextSource::TextSource(const ImportOptions& options, const std::vector<TextFile>& files,
                        const Budget& budget, RecordOrder order, Families families,
-                       JobMonitor& monitor)
+                       const PhoenixText* phoenix, JobMonitor& monitor)
     : options_(options),
       files_(files),
       budget_(budget),
       order_(order),
       families_(std::move(families)),
+      phoenix_(phoenix),
       monitor_(monitor),
       check_utf8_(IsUtf8(options.text.encoding)),
       file_mappings_(files.size()) {}
@@ -191,7 +208,9 @@ Result<const FieldMapping*> TextSource::MappingFor(const std::vector<std::string
   }
   const std::scoped_lock lock(mutex_);
   if (const auto known = mappings_.find(names); known != mappings_.end()) return &known->second;
-  FieldMapping mapping = TRY(FieldMapping::Make(names, options_.mapping, families_.sole));
+  FieldMapping mapping =
+      TRY(phoenix_ != nullptr ? phoenix_->MapNames(names)
+                              : FieldMapping::Make(names, options_.mapping, families_.sole));
   std::string_view checked;
   for (const ColumnName& column : mapping.columns) {
     if (std::exchange(checked, column.family) != column.family) TRY(families_.check(column.family));
@@ -231,7 +250,8 @@ Status TextSource::ReadInto(Sorter& sorter, Rejects* rejects) {
     reading.header = std::bind_front(&TextSource::UseHeader, this);
   } else if (columns.empty()) {
     return Fail(ErrorCode::kUsage, "without a header, the fields have no names")
-        .Advise("Name them with --columns, as in HBASE_ROW_KEY,cf:a.");
+        .Advise("Name them with --columns, as in {}.",
+                phoenix_ != nullptr ? "ID,NAME" : "HBASE_ROW_KEY,cf:a");
   }
   if (!columns.empty()) {
     const auto mapping = MappingFor(std::ranges::to<std::vector<std::string>>(Split(columns, ',')));

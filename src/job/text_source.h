@@ -19,6 +19,8 @@
 
 namespace hbulk {
 
+class PhoenixText;
+
 // Text files as a source of fragments. Every record becomes a fragment, a reject or an error.
 class TextSource {
  public:
@@ -28,9 +30,9 @@ class TextSource {
     std::function<Status(const std::string& family)> check;  // Never called twice at once.
   };
 
-  // The references must outlive this object.
+  // The references must outlive this object, as must `phoenix`, which is null for a plain table.
   TextSource(const ImportOptions& options, const std::vector<TextFile>& files, const Budget& budget,
-             RecordOrder order, Families families, JobMonitor& monitor);
+             RecordOrder order, Families families, const PhoenixText* phoenix, JobMonitor& monitor);
 
   // Without `rejects`, the input's first bad record is the error.
   Status ReadInto(Sorter& sorter, Rejects* rejects);
@@ -56,6 +58,7 @@ class TextSource {
   const Budget& budget_;
   RecordOrder order_;
   Families families_;
+  const PhoenixText* phoenix_;
   JobMonitor& monitor_;
   bool check_utf8_;
 

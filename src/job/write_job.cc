@@ -24,7 +24,7 @@ uint64_t Scaled(uint64_t count, double factor) {
 
 Result<std::unique_ptr<WriteJob>> WriteJob::Open(const WriteOptions& options, Resolver& resolver,
                                                  Resolver& target_resolver, WriteReport& report,
-                                                 JobMonitor& monitor) {
+                                                 JobMonitor& monitor, PhoenixTables phoenix) {
   if (options.bad_data.rejects.empty() && !options.bad_data.max_rejects.empty()) {
     return Fail(ErrorCode::kUsage, "--max-rejects needs --rejects FILE to keep the records in");
   }
@@ -32,9 +32,13 @@ Result<std::unique_ptr<WriteJob>> WriteJob::Open(const WriteOptions& options, Re
   std::unique_ptr<WriteJob> job(
       new WriteJob(options, resolver, target_resolver, report, monitor, budget,
                    TRY(LayoutChoice::Make(options.layout, target_resolver.conf()))));
-  job->target_ = TRY(WriteTarget::Open(options, job->layouts_, target_resolver, monitor));
+  job->target_ = TRY(WriteTarget::Open(options, phoenix, job->layouts_, target_resolver, monitor));
+  if (job->target_->sorts_again()) {
+    job->budget_.sort_size /= 2;
+    job->budget_.index_size /= 2;
+  }
   job->sort_resources_ =
-      TRY(SortResources::Make(options.budget, budget, resolver, job->target_->staging()));
+      TRY(SortResources::Make(options.budget, job->budget_, resolver, job->target_->staging()));
   report.target = job->target_->name();
   report.threads = budget.threads;
   report.memory = budget.memory;
@@ -177,7 +181,9 @@ Status WriteJob::Commit(RowSupply& supply) {
                           ? *options_.verify
                           : contents_.has_own_timestamps && TRY(target_->HasCells());
   TRY(monitor_.CheckCancelled());
-  TRY(target_->Commit(manifest_, plan_, max_versions_, report_));
+  TRY(target_->Commit({manifest_, plan_, max_versions_, contents_.has_own_timestamps, supply,
+                       budget_, *sort_resources_},
+                      report_));
   if (!verify) return {};
 
   Result<Differences> verification = Verify(supply);
@@ -189,6 +195,33 @@ Status WriteJob::Commit(RowSupply& supply) {
                     Printable(report_.target));
   }
   report_.verification = TRY(verification);
+  return {};
+}
+
+Status WriteJob::WriteRecords(std::unique_ptr<SortRounds> rounds, const Schema& schema,
+                              RecordOrder order, Contents contents,
+                              FirstFinding<Conflict>& conflict, double scale) {
+  const RowOptions rows{.schema = schema,
+                        .order = order,
+                        .stop_on_conflict = options_.bad_data.on_duplicate == OnDuplicate::kError,
+                        .row_sort = sort_resources_->ForRow(),
+                        .conflict = conflict};
+  SortedSupply supply(std::move(rounds), [&](const Runs& runs) {
+    return std::make_unique<RowWriter>(rows, runs, monitor_);
+  });
+  if (options_.dry_run) {
+    TRY(Foresee(supply, std::move(contents), scale));
+    TRY(supply.Foresee(scale, Scaled(report_.records_read, scale), budget_,
+                       sort_resources_->scratch(), *report_.forecast));
+    if (target_->sorts_again()) report_.forecast->sort_size *= 2;
+  } else {
+    TRY(Stage(supply, std::move(contents)));
+    TRY(Commit(supply));
+  }
+  // A target that sorts again has counted its own runs.
+  const SortReport other = std::exchange(report_.sort, supply.Report(sort_resources_->scratch()));
+  report_.sort.spilled_runs += other.spilled_runs;
+  report_.sort.spilled_bytes += other.spilled_bytes;
   return {};
 }
 

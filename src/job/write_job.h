@@ -9,6 +9,7 @@
 
 #include "base/budget.h"
 #include "job/rejects.h"
+#include "job/row_writer.h"
 #include "job/sorted_supply.h"
 #include "job/write_target.h"
 
@@ -29,7 +30,8 @@ class WriteJob {
   // the source's, and resolves the rejects file and scratch directories too.
   static Result<std::unique_ptr<WriteJob>> Open(const WriteOptions& options, Resolver& resolver,
                                                 Resolver& target_resolver, WriteReport& report,
-                                                JobMonitor& monitor);
+                                                JobMonitor& monitor,
+                                                PhoenixTables phoenix = PhoenixTables::kRefused);
 
   const Budget& budget() const { return budget_; }
   LayoutChoice& layouts() { return layouts_; }
@@ -53,6 +55,11 @@ class WriteJob {
 
   // For a dry run, in place of both. The rows are `1 / scale` of the job's.
   Status Foresee(RowSupply& supply, Contents contents, double scale);
+
+  // Does either with sorted records, whose fragments follow `schema`, and resolves duplicates.
+  // If it notes a conflict, the error is for the caller to explain. `scale` is for Foresee().
+  Status WriteRecords(std::unique_ptr<SortRounds> rounds, const Schema& schema, RecordOrder order,
+                      Contents contents, FirstFinding<Conflict>& conflict, double scale = 1);
 
  private:
   WriteJob(const WriteOptions& options, Resolver& resolver, Resolver& target_resolver,

@@ -7,6 +7,7 @@
 #include "job/commit.h"
 #include "job/directory_target.h"
 #include "job/live_table.h"
+#include "job/phoenix_target.h"
 
 namespace hbulk {
 namespace {
@@ -37,9 +38,8 @@ class ToDirectory final : public WriteTarget {
   const Location& staging() const override { return directory_.staging(); }
   Result<bool> HasCells() override { return false; }
 
-  Status Commit(const Manifest& manifest, const FilePlan& /*plan*/, uint64_t /*max_versions*/,
-                WriteReport& /*report*/) override {
-    Status status = directory_.Commit(manifest);
+  Status Commit(const StagedRows& staged, WriteReport& /*report*/) override {
+    Status status = directory_.Commit(staged.manifest);
     if (!status) status.error().state = fmt::format("{} may be incomplete.", name());
     return status;
   }
@@ -57,14 +57,13 @@ class ToTable final : public WriteTarget {
   const Location& staging() const override { return staging_.location(); }
   Result<bool> HasCells() override { return table_.exists() ? table_.HasCells() : false; }
 
-  Status Commit(const Manifest& manifest, const FilePlan& plan, uint64_t max_versions,
-                WriteReport& report) override {
+  Status Commit(const StagedRows& staged, WriteReport& report) override {
     // Created only now, so that bad input leaves no table behind.
     if (!table_.exists()) {
-      TRY(Create(plan, max_versions));
+      TRY(Create(staged.plan, staged.max_versions));
       report.created_table = true;
     }
-    if (!manifest.empty()) TRY(table_.Load(staging_, manifest));
+    if (!staged.manifest.empty()) TRY(table_.Load(staging_, staged.manifest));
     return {};
   }
 
@@ -88,8 +87,15 @@ class ToTable final : public WriteTarget {
   const LayoutChoice& layouts_;
 };
 
-Result<std::unique_ptr<WriteTarget>> OpenTable(const WriteOptions& options, LayoutChoice& layouts,
-                                               Resolver& resolver, JobMonitor& monitor) {
+// A name that HBase does not know, or even allow, may be SQL's.
+bool MayBePhoenix(const Result<LiveTable>& table, const WriteOptions& options) {
+  if (!TableName::Parse(options.to)) return true;
+  return table && (table->exists() ? table->descriptor().phoenix : !options.layout.create);
+}
+
+Result<std::unique_ptr<WriteTarget>> OpenTable(const WriteOptions& options, PhoenixTables phoenix,
+                                               LayoutChoice& layouts, Resolver& resolver,
+                                               JobMonitor& monitor) {
   const LayoutOptions& layout = options.layout;
   if (options.overwrite) {
     return Fail(ErrorCode::kUsage, "--overwrite applies to a directory; a table is only added to");
@@ -98,7 +104,12 @@ Result<std::unique_ptr<WriteTarget>> OpenTable(const WriteOptions& options, Layo
     return Fail(ErrorCode::kUsage, "--splits, --regions and --like describe a new table")
         .Advise("Add --create, or leave them out to follow the table's own regions.");
   }
-  LiveTable table = TRY(LiveTable::Connect(options.to, resolver, monitor));
+  Result<LiveTable> connected = LiveTable::Connect(options.to, resolver, monitor);
+  if (phoenix == PhoenixTables::kAllowed && MayBePhoenix(connected, options)) {
+    auto target = TRY(OpenPhoenixTarget(options, layouts, resolver, monitor));
+    if (target) return target;
+  }
+  LiveTable table = TRY(std::move(connected));
   if (table.exists() || !layout.create) {
     TRY(table.CheckLoadable({}));
     TRY(Follow(table, layouts));
@@ -118,9 +129,9 @@ std::string Untouched(std::string_view target) {
 }
 
 Result<std::unique_ptr<WriteTarget>> WriteTarget::Open(const WriteOptions& options,
-                                                       LayoutChoice& layouts, Resolver& resolver,
-                                                       JobMonitor& monitor) {
-  if (!IsPath(options.to)) return OpenTable(options, layouts, resolver, monitor);
+                                                       PhoenixTables phoenix, LayoutChoice& layouts,
+                                                       Resolver& resolver, JobMonitor& monitor) {
+  if (!IsPath(options.to)) return OpenTable(options, phoenix, layouts, resolver, monitor);
   if (options.layout.create) {
     return Fail(ErrorCode::kUsage, "--create makes a table, but --to names a directory");
   }

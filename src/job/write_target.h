@@ -8,8 +8,27 @@
 #include "job/file_builder.h"
 #include "job/layout_choice.h"
 #include "job/manifest.h"
+#include "job/sorted_supply.h"
 
 namespace hbulk {
+
+namespace phoenix {
+struct Table;
+}
+
+// Whether a job can write what Phoenix's tables need, and so may have one as its target.
+enum class PhoenixTables : uint8_t { kRefused, kAllowed };
+
+// A job's finished files, and the rows that they were built from.
+struct StagedRows {
+  const Manifest& manifest;
+  const FilePlan& plan;
+  uint64_t max_versions;  // The most that any cell has.
+  bool has_own_timestamps;
+  RowSupply& supply;
+  const Budget& budget;
+  SortResources& sort_resources;
+};
 
 // Where a job's files go: a directory or a live table. Destroying it before Commit() removes
 // all that was staged.
@@ -18,8 +37,8 @@ class WriteTarget {
   // Checks all that it can before any input is read, and gives `layouts` its model table. That
   // must outlive the result.
   static Result<std::unique_ptr<WriteTarget>> Open(const WriteOptions& options,
-                                                   LayoutChoice& layouts, Resolver& resolver,
-                                                   JobMonitor& monitor);
+                                                   PhoenixTables phoenix, LayoutChoice& layouts,
+                                                   Resolver& resolver, JobMonitor& monitor);
 
   virtual ~WriteTarget() = default;
 
@@ -30,9 +49,13 @@ class WriteTarget {
   // Whether it holds any cell or delete marker, which might hide new cells.
   virtual Result<bool> HasCells() = 0;
 
-  // `max_versions` is the most that any cell has.
-  virtual Status Commit(const Manifest& manifest, const FilePlan& plan, uint64_t max_versions,
-                        WriteReport& report) = 0;
+  // Null unless it is Phoenix's. The rows must then come from PhoenixFragments.
+  virtual const phoenix::Table* phoenix_table() const { return nullptr; }
+
+  // Whether Commit() sorts other rows while it reads the job's.
+  virtual bool sorts_again() const { return false; }
+
+  virtual Status Commit(const StagedRows& staged, WriteReport& report) = 0;
 };
 
 // The state of an error that leaves the target, as the user named it, unchanged.

@@ -120,10 +120,11 @@ Result<FamilySettings> ReadFamily(const wire::Schema::Family& stored, const Sett
   return family;
 }
 
-// Phoenix puts its coprocessors on data, index and SYSTEM tables alike.
-bool IsPhoenixCoprocessor(const wire::Setting& setting) {
-  return EqualIgnoringCase(setting.key().substr(0, 12), "coprocessor$") &&
-         setting.value().contains("org.apache.phoenix.");
+bool HasCoprocessor(const wire::Schema& schema, std::string_view name) {
+  return std::ranges::any_of(schema.attributes(), [name](const wire::Setting& setting) {
+    return EqualIgnoringCase(setting.key().substr(0, 12), "coprocessor$") &&
+           setting.value().contains(name);
+  });
 }
 
 void Store(const StoredSettings& settings, auto& owner) {
@@ -141,7 +142,9 @@ Result<TableSchema> FromWire(const wire::Schema& schema, const Configuration& co
   TableSchema result;
   TableDescriptor& table = result.descriptor;
   table.name = FromWire(schema.table());
-  table.phoenix = std::ranges::any_of(schema.attributes(), IsPhoenixCoprocessor);
+  // Phoenix puts its coprocessors on data, index and SYSTEM tables alike.
+  table.phoenix = HasCoprocessor(schema, "org.apache.phoenix.");
+  result.repairs_on_read = HasCoprocessor(schema, "org.apache.phoenix.index.GlobalIndexChecker");
   if (!table.phoenix) table.stored = StoredBy(schema);
   const Settings table_settings = Settings(conf).With(schema);
   for (const std::string_view key :

@@ -21,6 +21,8 @@ struct TableSchema {
   // A family lists its files in a manifest (the FILE tracker), so being in the region's directory
   // does not make a file part of the table.
   bool tracks_files = false;
+  // It is a Phoenix index whose unverified rows are checked against the data when they are read.
+  bool repairs_on_read = false;
 };
 
 // `conf` supplies the settings that a table may leave to the cluster.

@@ -1,0 +1,62 @@
+#include "job/phoenix_fragments.h"
+
+#include <algorithm>
+
+#include "base/escape.h"
+
+namespace hbulk {
+
+std::vector<ColumnName> NamesOf(std::span<const phoenix::StoredColumn> columns) {
+  std::vector<ColumnName> names;
+  for (const auto& [family, qualifier] : columns) names.push_back({family, qualifier});
+  return names;
+}
+
+Schema SchemaOf(const phoenix::Table& table, size_t sources) {
+  return {{NamesOf(phoenix::StoredColumnsOf(table))}, std::vector<uint32_t>(sources)};
+}
+
+bool HasRowTimestamp(const phoenix::Table& table) {
+  return std::ranges::any_of(table.columns, &phoenix::Column::row_timestamp);
+}
+
+std::string Describe(const ColumnName& stored, const phoenix::Table& table) {
+  for (const phoenix::Column& column : table.columns) {
+    if (!table.single_cell && stored == ColumnName{column.family, column.qualifier}) {
+      return "column " + Quoted(column.name);
+    }
+  }
+  return "a column of family " + Quoted(stored.family);
+}
+
+PhoenixFragments::PhoenixFragments(const phoenix::Table& table, RecordOrder order, Sorter& sorter,
+                                   size_t lane)
+    : order_(order),
+      sorter_(sorter),
+      lane_(lane),
+      has_row_timestamp_(HasRowTimestamp(table)),
+      encoder_(table, order.job_timestamp()) {
+  for (const phoenix::Table& index : table.indexes) {
+    if (!index.IsDisabledIndex()) indexes_.emplace_back(table, index);
+  }
+}
+
+Result<phoenix::RowFault> PhoenixFragments::Add(phoenix::Row& row, RecordPlace place,
+                                                std::optional<int64_t> timestamp) {
+  if (const phoenix::RowFault fault = encoder_.Encode(row)) return fault;
+  // Index rows are made later, when a record can no longer be set aside. An absent column may get
+  // its value from the row that is overwritten.
+  for (phoenix::IndexEncoder& index : indexes_) {
+    const phoenix::RowFault fault = index.EncodeKey(row);
+    if (fault && row.Has(fault.column)) return fault;
+  }
+  if (!timestamp || has_row_timestamp_) timestamp = encoder_.timestamp();
+  char* const room = TRY(sorter_.Room(lane_, MaxFragmentSize(encoder_.key(), encoder_.cells())));
+  FragmentWriter writer(room, kDataTable, encoder_.key(), order_.VersionOf(*timestamp),
+                        order_.PositionOf(place));
+  AddCells(encoder_.cells(), phoenix::Action::kNothing, writer);
+  sorter_.Commit(lane_, writer.Finish());
+  return phoenix::RowFault();
+}
+
+}  // namespace hbulk

@@ -1,0 +1,209 @@
+#include "job/phoenix_index_rows.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/escape.h"
+#include "job/phoenix_fragments.h"
+
+namespace hbulk {
+namespace {
+
+std::optional<int64_t> TtlOf(const phoenix::Table& owner, const PhoenixIndexes& indexes) {
+  return owner.RowTtlMillis(indexes.stores()[kDataTable].table.descriptor());
+}
+
+}  // namespace
+
+std::vector<ColumnName> IndexedColumns(const PhoenixIndexes& indexes) {
+  std::set<ColumnName> names = {{indexes.base().EmptyFamily(), indexes.base().EmptyQualifier()}};
+  for (const auto& [owner, index, store] : indexes.indexes()) {
+    const std::vector<phoenix::StoredColumn> stored = StoredColumnsOf(*owner);
+    const std::vector<size_t> indexed = phoenix::IndexEncoder(*owner, *index).DataColumns();
+    // Under a TTL, the time of any cell can keep older ones alive.
+    const bool needs_all = TtlOf(*owner, indexes).has_value();
+    names.insert({owner->EmptyFamily(), owner->EmptyQualifier()});
+    for (size_t i = 0; i < owner->columns.size(); ++i) {
+      const phoenix::Column& column = owner->columns[i];
+      if (column.InKey()) continue;
+      if (needs_all || column.constant || std::ranges::binary_search(indexed, i)) {
+        const auto& [family, qualifier] = stored[StoredPlaceOf(*owner, column, stored)];
+        names.insert({family, qualifier});
+      }
+    }
+  }
+  return {names.begin(), names.end()};
+}
+
+IndexRowMaker::IndexRowMaker(const IndexRowOptions& options, Sorter& sorter, size_t lane)
+    : options_(options),
+      sorter_(sorter),
+      lane_(lane),
+      families_(options.families.begin(), options.families.end()),
+      history_(IndexedColumns(options.indexes)) {
+  size_t number = 0;
+  for (const auto& [owner, index, store] : options.indexes.indexes()) {
+    if (owners_.empty() || owners_.back().table != owner) {
+      owners_.push_back(
+          {owner, phoenix::RowReader(*owner, {.defaults = phoenix::Defaults::kLeaveAbsent,
+                                              .ttl_millis = TtlOf(*owner, options.indexes),
+                                              .now = options.now})});
+    }
+    owners_.back().indexes.push_back({number++, phoenix::IndexEncoder(*owner, *index)});
+  }
+}
+
+Status IndexRowMaker::AddRows(RowProducer& producer, const KeyRange& keys, RangeReader* before,
+                              RangeReader* after) {
+  before_ = {before};
+  after_ = {after};
+  mending_ = after != nullptr;
+  region_.reset();
+  TRY(producer.Produce(keys, *this));
+  return EndRow();
+}
+
+Status IndexRowMaker::Add(PaddedView row, uint32_t family, std::span<const RowCell> cells) {
+  if (!Equal(row, row_.view())) {
+    TRY(EndRow());
+    row_.Assign(row);
+  }
+  for (const RowCell& cell : cells) history_.Add(RowHistory::kLoad, families_[family].view(), cell);
+  return {};
+}
+
+Status IndexRowMaker::CopyRow(StoredRows& rows, RowHistory::Origin origin) {
+  while (rows.reader != nullptr) {
+    for (; !rows.ahead.empty(); rows.ahead = rows.ahead.subspan(1)) {
+      const Cell& cell = rows.ahead.front();
+      const int order = Compare(cell.row, row_.view());
+      if (order > 0) return {};
+      if (order == 0) history_.Add(origin, cell.family, cell);
+    }
+    rows.ahead = TRY(rows.reader->Next());
+    if (rows.ahead.empty()) rows.reader = nullptr;
+  }
+  return {};
+}
+
+Status IndexRowMaker::EndRow() {
+  using enum RowHistory::Origin;
+  if (row_.empty()) return {};
+  TRY(CopyRow(before_, kBefore));
+  TRY(CopyRow(after_, kAfter));
+  history_.Finish();
+
+  // As in Phoenix, an index row has the time of its data row's latest change.
+  const int64_t loaded = history_.Newest(kLoad);
+  const int64_t stored = history_.Newest(kBefore | kAfter);
+  timestamp_ = std::max(loaded, stored);
+  marked_early_ = stored < loaded && !mending_ && !options_.has_own_timestamps;
+  counts_.oldest = std::min(counts_.oldest, loaded);
+  counts_.newest = std::max(counts_.newest, loaded);
+
+  RowHistory::State final_state{kBefore | kLoad};
+  former_states_.clear();
+  if (mending_) {
+    // Until the load was in, Phoenix made index rows for others' writes without its cells.
+    for (const int64_t time : history_.TimesOfOthers()) former_states_.push_back({kBefore, time});
+    if (!former_states_.empty() || history_.HasLostCells() || !history_.Has(kAfter)) {
+      former_states_.push_back(std::exchange(final_state, {kAfter}));
+    }
+  } else if (history_.Has(kBefore)) {
+    former_states_.push_back({kBefore});
+  }
+  if (!mending_ || !former_states_.empty()) {
+    ++counts_.data_rows;
+    for (Owner& owner : owners_) TRY(AddIndexRows(owner, final_state));
+  }
+  row_.Clear();
+  history_.Clear();
+  return {};
+}
+
+Status IndexRowMaker::AddIndexRows(Owner& owner, RowHistory::State final_state) {
+  for (const RowHistory::State state : former_states_) {
+    if (!TRY(Read(owner, state))) continue;
+    for (Index& index : owner.indexes) {
+      TRY(EncodeKey(owner, index));
+      index.former_keys.emplace_back(index.encoder.key());
+    }
+  }
+  const bool is_there = TRY(Read(owner, final_state));
+  for (Index& index : owner.indexes) {
+    if (is_there) {
+      TRY(EncodeKey(owner, index));
+      TRY(Emit(index, index.encoder.key(),
+               index.encoder.EncodeCells(owner.reader.row(), phoenix::Trust::kVerified)));
+    }
+    for (const std::string& key : index.former_keys) {
+      if (is_there && key == index.encoder.key()) continue;
+      // The marker would hide the index row of a later load that brings the old values back.
+      if (options_.has_own_timestamps && !mending_ &&
+          history_.Newest(RowHistory::kBefore) >= history_.Newest(RowHistory::kLoad)) {
+        return Fail(ErrorCode::kUnsupported,
+                    "row {} is in {} already, with other indexed values and a timestamp that is no "
+                    "older, so its stale index row cannot be deleted safely",
+                    Quoted(row_.view()), Printable(owner.table->id.ToString()))
+            .Advise(
+                "Disable the indexes for the load, and rebuild them afterwards: see ALTER INDEX.");
+      }
+      stale_key_.Assign(key);
+      TRY(Emit(index, stale_key_.view(), {}));
+    }
+    index.former_keys.clear();
+  }
+  return {};
+}
+
+Result<bool> IndexRowMaker::Read(Owner& owner, RowHistory::State state) {
+  owner.reader.Start(row_.view());
+  history_.Show(state, [&owner](const Cell& cell) { owner.reader.Add(cell); });
+  if (const phoenix::RowFault fault = owner.reader.Finish()) return RowFailure(owner, fault);
+  return owner.reader.visible();
+}
+
+Status IndexRowMaker::EncodeKey(Owner& owner, Index& index) {
+  const std::span<const std::string> splits = options_.splits;
+  const auto is_past_region = [&](std::string_view row) {
+    return *region_ < splits.size() && row >= splits[*region_];
+  };
+  const bool is_local = options_.indexes.indexes()[index.number].store == kDataTable;
+  if (is_local && (!region_ || is_past_region(row_.view()))) {
+    region_ = std::ranges::upper_bound(splits, std::string_view(row_.view())) - splits.begin();
+    local_prefix_ = phoenix::LocalIndexPrefix(*region_ > 0 ? splits[*region_ - 1] : "",
+                                              *region_ < splits.size() ? splits[*region_] : "");
+  }
+  if (const phoenix::RowFault fault = index.encoder.EncodeKey(owner.reader.row(), local_prefix_)) {
+    return RowFailure(owner, fault);
+  }
+  if (!is_local || !is_past_region(index.encoder.key())) return {};
+  return Fail(ErrorCode::kUnsupported,
+              "the region of {} that ends at {} is too narrow for the keys of its local index",
+              Printable(owner.table->id.ToString()), Quoted(splits[*region_]))
+      .Advise("Merge it with the next one.");
+}
+
+Status IndexRowMaker::Emit(const Index& index, PaddedView key,
+                           std::span<const phoenix::StoredCell> cells) {
+  const IndexRowHead head{index.number, !cells.empty(), marked_early_};
+  FragmentWriter writer(TRY(sorter_.Room(lane_, MaxFragmentSize(key, cells))),
+                        options_.indexes.indexes()[index.number].store, key,
+                        timestamp_ ^ options_.now, head.Pack());
+  // A former row under the same key may have a value where this one has none.
+  AddCells(cells,
+           former_states_.empty() ? phoenix::Action::kNothing : phoenix::Action::kDeleteColumn,
+           writer);
+  sorter_.Commit(lane_, writer.Finish());
+  ++(head.is_live ? counts_.live : counts_.stale);
+  return {};
+}
+
+Failure IndexRowMaker::RowFailure(const Owner& owner, phoenix::RowFault fault) const {
+  return Fail(ErrorCode::kBadInput, "cannot index row {} of {}: its column {} {}",
+              Quoted(row_.view()), Printable(owner.table->id.ToString()),
+              Quoted(owner.table->columns[fault.column].name), fault.why)
+      .Advise("The value is either in the input, or in the row that it overwrites.");
+}
+
+}  // namespace hbulk

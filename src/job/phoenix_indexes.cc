@@ -1,0 +1,122 @@
+#include "job/phoenix_indexes.h"
+
+#include <algorithm>
+#include <ranges>
+#include <set>
+
+#include "base/escape.h"
+#include "job/phoenix_fragments.h"
+
+namespace hbulk {
+namespace {
+
+using phoenix::IndexKind;
+
+std::set<phoenix::TableId> EnabledIndexes(const PhoenixTable& base) {
+  std::set<phoenix::TableId> ids;
+  const auto add = [&ids](const phoenix::Table& owner) {
+    for (const phoenix::Table& index : owner.indexes) {
+      if (!index.IsDisabledIndex()) ids.insert(index.id);
+    }
+  };
+  add(base.table);
+  std::ranges::for_each(base.views, add);
+  return ids;
+}
+
+}  // namespace
+
+Status PhoenixIndexes::AddIndexesOf(const phoenix::Table& owner, std::vector<TableName>& stores) {
+  bool checked = false;
+  for (const phoenix::Table& index : owner.indexes) {
+    // A view lists those of its ancestors too, which have had their turn.
+    const auto is_same = [&](const Index& known) { return known.table->id == index.id; };
+    if (index.IsDisabledIndex() || std::ranges::any_of(indexes_, is_same)) continue;
+    if (!std::exchange(checked, true)) {
+      if (!owner.where_is_constants) {
+        return Fail(ErrorCode::kUnsupported,
+                    "{} is an index on the view {}, whose WHERE hbulk cannot evaluate",
+                    Printable(index.id.ToString()), Printable(owner.id.ToString()))
+            .Advise("Disable the index for the load, and rebuild it afterwards: see ALTER INDEX.");
+      }
+      TRY(phoenix::CheckWritable(owner));
+    }
+    const TableName& name = index.index_kind == IndexKind::kLocal ? owner.physical : index.physical;
+    const size_t store = std::ranges::find(stores, name) - stores.begin();
+    if (store == stores.size()) stores.push_back(name);
+    if (store >= UINT8_MAX) {
+      return Fail(ErrorCode::kUnsupported, "{} has more global indexes than the limit of {}",
+                  Printable(owner.id.ToString()), UINT8_MAX - 1);
+    }
+    indexes_.push_back({&owner, &index, static_cast<uint8_t>(store)});
+  }
+  return {};
+}
+
+Status PhoenixIndexes::OpenStore(const TableName& name, const LayoutOptions& layout,
+                                 Resolver& resolver, JobMonitor& monitor) {
+  std::vector<std::vector<ColumnName>> lists;
+  for (const Index& index : indexes_) {
+    lists.emplace_back();
+    if (index.store == stores_.size()) lists.back() = NamesOf(StoredColumnsOf(*index.table));
+  }
+  Store& store =
+      stores_.emplace_back(TRY(LiveTable::Connect(name.ToString(), resolver, monitor)),
+                           TRY(LayoutChoice::Make(layout, resolver.conf())),
+                           Schema(lists, std::views::iota(0U, static_cast<uint32_t>(lists.size())) |
+                                             std::ranges::to<std::vector>()));
+  TRY(store.table.CheckWritable(store.schema.families()));
+  store.layouts.Follow({store.table.descriptor()});
+  for (const std::string& family : store.schema.families()) {
+    TRY(store.layouts.LayoutOf(family, /*tags=*/false));
+  }
+  return {};
+}
+
+Result<std::unique_ptr<PhoenixIndexes>> PhoenixIndexes::Open(PhoenixTable base,
+                                                             const LayoutOptions& layout,
+                                                             Resolver& resolver,
+                                                             JobMonitor& monitor) {
+  std::unique_ptr<PhoenixIndexes> all(new PhoenixIndexes(std::move(base)));
+  std::vector<TableName> stores = {all->base_.table.physical};
+  TRY(all->AddIndexesOf(all->base_.table, stores));
+  for (const phoenix::Table& view : all->base_.views) TRY(all->AddIndexesOf(view, stores));
+  all->stores_.reserve(stores.size());
+  for (const TableName& name : stores) TRY(all->OpenStore(name, layout, resolver, monitor));
+  return all;
+}
+
+std::vector<std::string> PhoenixIndexes::Names() const {
+  std::vector<std::string> names;
+  names.reserve(indexes_.size());
+  for (const Index& index : indexes_) names.push_back(index.table->id.ToString());
+  return names;
+}
+
+bool PhoenixIndexes::Repairs(size_t store) const {
+  return store != kDataTable && stores_[store].table.repairs_on_read();
+}
+
+Status PhoenixIndexes::CheckUnchanged(const PhoenixTable& base) const {
+  if (EnabledIndexes(base) == EnabledIndexes(base_)) return {};
+  return Fail(ErrorCode::kRemote, "the indexes of {} changed while the input was read",
+              Printable(base_.table.id.ToString()))
+      .Advise("Run the job again.");
+}
+
+Result<bool> PhoenixIndexes::CheckOldRows() {
+  if (!TRY(data().HasCells())) return false;
+  for (const Index& index : indexes_) {
+    if (index.store == kDataTable || Repairs(index.store)) continue;
+    return Fail(ErrorCode::kUnsupported,
+                "{} has rows, and its index {} has no read repair, so a load that stopped half way "
+                "would leave queries wrong",
+                Printable(base_.table.id.ToString()), Printable(index.table->id.ToString()))
+        .Advise(
+            "Run Phoenix's IndexUpgradeTool. Or disable the index for the load, and rebuild it "
+            "afterwards: see ALTER INDEX.");
+  }
+  return true;
+}
+
+}  // namespace hbulk

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+
+#include "job/write_target.h"
+
+namespace hbulk {
+
+// As WriteTarget::Open(), for a Phoenix table or view. Null if `options.to` names neither.
+Result<std::unique_ptr<WriteTarget>> OpenPhoenixTarget(const WriteOptions& options,
+                                                       LayoutChoice& layouts, Resolver& resolver,
+                                                       JobMonitor& monitor);
+
+}  // namespace hbulk
