@@ -24,6 +24,11 @@ std::set<phoenix::TableId> EnabledIndexes(const PhoenixTable& base) {
   return ids;
 }
 
+// Read repair finds the data row's bucket from the index's own number of buckets.
+bool IsSaltedApart(const PhoenixIndexes::Index& index) {
+  return index.owner->salt_buckets > 0 && index.owner->salt_buckets != index.table->salt_buckets;
+}
+
 }  // namespace
 
 Status PhoenixIndexes::AddIndexesOf(const phoenix::Table& owner, std::vector<TableName>& stores) {
@@ -93,8 +98,16 @@ std::vector<std::string> PhoenixIndexes::Names() const {
   return names;
 }
 
+bool PhoenixIndexes::Repairs(const Index& index) const {
+  if (index.store == kDataTable) return false;
+  return index.table->index_kind == IndexKind::kUncovered ||
+         (stores_[index.store].table.repairs_on_read() && !IsSaltedApart(index));
+}
+
 bool PhoenixIndexes::Repairs(size_t store) const {
-  return store != kDataTable && stores_[store].table.repairs_on_read();
+  return store != kDataTable && std::ranges::all_of(indexes_, [&](const Index& index) {
+           return index.store != store || Repairs(index);
+         });
 }
 
 Status PhoenixIndexes::CheckUnchanged(const PhoenixTable& base) const {
@@ -107,14 +120,16 @@ Status PhoenixIndexes::CheckUnchanged(const PhoenixTable& base) const {
 Result<bool> PhoenixIndexes::CheckOldRows() {
   if (!TRY(data().HasCells())) return false;
   for (const Index& index : indexes_) {
-    if (index.store == kDataTable || Repairs(index.store)) continue;
+    if (index.store == kDataTable || Repairs(index)) continue;
+    const bool apart = IsSaltedApart(index);
     return Fail(ErrorCode::kUnsupported,
-                "{} has rows, and its index {} has no read repair, so a load that stopped half way "
-                "would leave queries wrong",
-                Printable(base_.table.id.ToString()), Printable(index.table->id.ToString()))
-        .Advise(
-            "Run Phoenix's IndexUpgradeTool. Or disable the index for the load, and rebuild it "
-            "afterwards: see ALTER INDEX.");
+                "{} has rows, and its index {} has no read repair{}, so a load that stopped half "
+                "way would leave queries wrong",
+                Printable(base_.table.id.ToString()), Printable(index.table->id.ToString()),
+                apart ? " that works, as its SALT_BUCKETS are not the table's" : "")
+        .Advise("{}. Or disable it for the load, and rebuild it afterwards: see ALTER INDEX.",
+                apart ? "Create the index with the table's SALT_BUCKETS"
+                      : "Upgrade the index with Phoenix's IndexUpgradeTool");
   }
   return true;
 }

@@ -54,6 +54,7 @@ class PhoenixIndexes {
  private:
   explicit PhoenixIndexes(PhoenixTable base) : base_(std::move(base)) {}
 
+  bool Repairs(const Index& index) const;
   Status AddIndexesOf(const phoenix::Table& owner, std::vector<TableName>& stores);
   Status OpenStore(const TableName& name, const LayoutOptions& layout, Resolver& resolver,
                    JobMonitor& monitor);
