@@ -44,7 +44,9 @@ class KeySampler {
   uint64_t stride_ = kKiB;
   size_t footprint_ = 0;
   std::vector<Sample> samples_;
-  std::minstd_rand random_;  // A fixed stride could fall in step with a pattern in the input.
+
+  // A fixed stride could fall in step with a pattern in the input.
+  std::minstd_rand random_{max_footprint_};
 };
 
 }  // namespace hbulk

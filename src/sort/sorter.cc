@@ -39,6 +39,7 @@ void Sorter::Restart(const KeyRange& wanted) {
 
 std::vector<KeySampler> Sorter::TakeSamplers() {
   std::vector<KeySampler> samplers;
+  samplers.reserve(lanes_.size());
   for (Lane& lane : lanes_) samplers.push_back(std::exchange(lane.sampler, KeySampler(0)));
   return samplers;
 }
