@@ -112,7 +112,9 @@ class Column:
         if value is None:
             return "NULL"
         if isinstance(value, list):
-            return f"ARRAY[{', '.join(map(self.literal, value))}]"
+            # Phoenix does not turn an array of INTEGER into one of UNSIGNED_LONG.
+            cast = "CAST({} AS UNSIGNED_LONG)" if self.type == "UNSIGNED_LONG" else "{}"
+            return f"ARRAY[{', '.join(cast.format(self.literal(each)) for each in value)}]"
         if "BINARY" in self.type:
             return f"X'{base64.b64decode(value).hex()}'"
         if self.type in INSTANTS:

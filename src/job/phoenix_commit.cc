@@ -161,6 +161,9 @@ class IndexedCommit {
 
   std::string IndexState() const {
     if (files_.stores.size() == 1) return "";
+    if (AllRepair() && files_.counts.unmarked > 0) {
+      return " The indexes of its views may lack rows that the job moves between views.";
+    }
     return AllRepair() ? " Queries are right, but slower while index rows are unverified."
                        : " Its indexes may lack rows.";
   }

@@ -54,10 +54,12 @@ class IndexDecoder final : public FragmentDecoder {
     const IndexRowHead head = IndexRowHead::Unpack(position);
     const Index& index = indexes_[head.index];
     const int64_t timestamp = static_cast<int64_t>(version) ^ decoding_.now;
-    if (decoding_.markers) {
-      const RowCell marker{.qualifier = index.empty_cell->qualifier,
-                           .timestamp = timestamp - (head.marked_early ? 1 : 0),
-                           .value = index.unverified};
+    if (decoding_.markers && head.first_step != FirstStep::kDelete) {
+      if (head.first_step == FirstStep::kNothing) return {};
+      const RowCell marker{
+          .qualifier = index.empty_cell->qualifier,
+          .timestamp = timestamp - (head.first_step == FirstStep::kMarkEarlier ? 1 : 0),
+          .value = index.unverified};
       return sink.Add(RowOf(fragment), index.empty_cell->family, {&marker, 1});
     }
     FragmentReader reader(bytes, timestamp);

@@ -97,7 +97,8 @@ Status IndexRowMaker::EndRow() {
   const int64_t loaded = history_.Newest(kLoad);
   const int64_t stored = history_.Newest(kBefore | kAfter);
   timestamp_ = std::max(loaded, stored);
-  marked_early_ = stored < loaded && !mending_ && !options_.has_own_timestamps;
+  const bool earlier = stored < loaded && !mending_ && !options_.has_own_timestamps;
+  marking_ = earlier ? FirstStep::kMarkEarlier : FirstStep::kMark;
   counts_.oldest = std::min(counts_.oldest, loaded);
   counts_.newest = std::max(counts_.newest, loaded);
 
@@ -129,11 +130,16 @@ Status IndexRowMaker::AddIndexRows(Owner& owner, RowHistory::State final_state) 
       index.former_keys.emplace_back(index.encoder.key());
     }
   }
+  bool enters_view = false;
+  if (!mending_ && owner.table->kind == phoenix::TableKind::kView &&
+      owner.indexes[0].former_keys.empty()) {
+    history_.Show({RowHistory::kBefore}, [&enters_view](const Cell&) { enters_view = true; });
+  }
   const bool is_there = TRY(Read(owner, final_state));
   for (Index& index : owner.indexes) {
     if (is_there) {
       TRY(EncodeKey(owner, index));
-      TRY(Emit(index, index.encoder.key(),
+      TRY(Emit(index, enters_view ? FirstStep::kNothing : marking_, index.encoder.key(),
                index.encoder.EncodeCells(owner.reader.row(), phoenix::Trust::kVerified)));
     }
     for (const std::string& key : index.former_keys) {
@@ -149,7 +155,7 @@ Status IndexRowMaker::AddIndexRows(Owner& owner, RowHistory::State final_state) 
                 "Disable the indexes for the load, and rebuild them afterwards: see ALTER INDEX.");
       }
       stale_key_.Assign(key);
-      TRY(Emit(index, stale_key_.view(), {}));
+      TRY(Emit(index, is_there ? marking_ : FirstStep::kDelete, stale_key_.view(), {}));
     }
     index.former_keys.clear();
   }
@@ -184,9 +190,9 @@ Status IndexRowMaker::EncodeKey(Owner& owner, Index& index) {
       .Advise("Merge it with the next one.");
 }
 
-Status IndexRowMaker::Emit(const Index& index, PaddedView key,
+Status IndexRowMaker::Emit(const Index& index, FirstStep first_step, PaddedView key,
                            std::span<const phoenix::StoredCell> cells) {
-  const IndexRowHead head{index.number, !cells.empty(), marked_early_};
+  const IndexRowHead head{index.number, !cells.empty(), first_step};
   FragmentWriter writer(TRY(sorter_.Room(lane_, MaxFragmentSize(key, cells))),
                         options_.indexes.indexes()[index.number].store, key,
                         timestamp_ ^ options_.now, head.Pack());
@@ -196,6 +202,7 @@ Status IndexRowMaker::Emit(const Index& index, PaddedView key,
            writer);
   sorter_.Commit(lane_, writer.Finish());
   ++(head.is_live ? counts_.live : counts_.stale);
+  if (first_step != marking_) ++counts_.unmarked;
   return {};
 }
 

@@ -17,14 +17,18 @@
 
 namespace hbulk {
 
+// What is done to an index row before the data is loaded. Read repair ignores a view's WHERE, so
+// with a marker it would index a row that is about to enter the view, or has just left it.
+enum class FirstStep : uint8_t { kMark, kMarkEarlier, kDelete, kNothing };
+
 struct IndexRowHead {
   size_t index;
-  bool is_live;       // Otherwise it is stale, and is to be deleted.
-  bool marked_early;  // Its unverified marker is a millisecond older than itself.
+  bool is_live;  // Otherwise it is stale, and is to be deleted.
+  FirstStep first_step;
 
-  uint64_t Pack() const { return index << 2 | (is_live ? 2 : 0) | (marked_early ? 1 : 0); }
+  uint64_t Pack() const { return index << 3 | (is_live ? 4 : 0) | std::to_underlying(first_step); }
   static IndexRowHead Unpack(uint64_t bits) {
-    return {bits >> 2, (bits & 2) != 0, (bits & 1) != 0};
+    return {bits >> 3, (bits & 4) != 0, static_cast<FirstStep>(bits & 3)};
   }
 };
 
@@ -46,6 +50,7 @@ class IndexRowMaker final : public CellSink {
     uint64_t data_rows = 0;  // That got index rows.
     uint64_t live = 0;
     uint64_t stale = 0;
+    uint64_t unmarked = 0;
     int64_t oldest = kLatestTimestamp;  // Of the loaded cells.
     int64_t newest = 0;
 
@@ -53,6 +58,7 @@ class IndexRowMaker final : public CellSink {
       data_rows += other.data_rows;
       live += other.live;
       stale += other.stale;
+      unmarked += other.unmarked;
       oldest = std::min(oldest, other.oldest);
       newest = std::max(newest, other.newest);
     }
@@ -92,7 +98,8 @@ class IndexRowMaker final : public CellSink {
   // False if the row is not among the owner's.
   Result<bool> Read(Owner& owner, RowHistory::State state);
   Status EncodeKey(Owner& owner, Index& index);
-  Status Emit(const Index& index, PaddedView key, std::span<const phoenix::StoredCell> cells);
+  Status Emit(const Index& index, FirstStep first_step, PaddedView key,
+              std::span<const phoenix::StoredCell> cells);
   Failure RowFailure(const Owner& owner, phoenix::RowFault fault) const;
 
   const IndexRowOptions& options_;
@@ -110,7 +117,7 @@ class IndexRowMaker final : public CellSink {
   RowHistory history_;
   std::vector<RowHistory::State> former_states_;  // Those that an index may have a row for.
   int64_t timestamp_ = 0;
-  bool marked_early_ = false;
+  FirstStep marking_ = FirstStep::kMark;
   std::optional<size_t> region_;
   std::string local_prefix_;
   Buffer stale_key_;
