@@ -84,7 +84,9 @@ class PhoenixCases:
     def phoenix_spill(self) -> Iterator[Figure]:
         text = self.generate(10 * self.rows)
         flags = ["--memory", "256M", "--spill-dir", self.imports.folder]
-        runs = repeat(1, lambda: self.create(LOADED, True), lambda: self.hbulk(text, LOADED, *flags))
+        runs = repeat(
+            1, lambda: self.create(LOADED, True), lambda: self.hbulk(text, LOADED, *flags)
+        )
         text.unlink()
         for hint in ("NO_INDEX", f"INDEX({LOADED} {INDEX})"):
             count = self.cluster.ask("sql", f"SELECT /*+ {hint} */ COUNT(*) FROM {LOADED}")

@@ -230,7 +230,9 @@ def test_tight_budgets_give_the_same_rows(phoenix, orders):
     assert report["readings"] > 1 and report["peak_scratch"] == 0
     # So few rows are looked up one by one.
     phoenix.load(orders.name, orders.text(ids[::5000], 3))
-    phoenix.check_index(orders.name, "BY_CITY", "CITY, N, SUM(TOTAL), SUM(ID)", "TRUE GROUP BY CITY, N")
+    phoenix.check_index(
+        orders.name, "BY_CITY", "CITY, N, SUM(TOTAL), SUM(ID)", "TRUE GROUP BY CITY, N"
+    )
     phoenix.check_index(orders.name, "BY_N", "N, CITY, SUM(ID)", "TRUE GROUP BY N, CITY")
     phoenix.check_index(orders.view, "BY_TOTAL", "TOTAL, SUM(N)", "TRUE GROUP BY TOTAL")
 
@@ -293,7 +295,9 @@ def test_a_split_stops_local_indexes_and_running_again_finishes(phoenix):
     )
     view = table.replace(".T", ".MINE")
     phoenix.sql(
-        "tenant=z", f"CREATE VIEW {view} AS SELECT * FROM {table}", f"CREATE INDEX OWN ON {view} (V)"
+        "tenant=z",
+        f"CREATE VIEW {view} AS SELECT * FROM {table}",
+        f"CREATE INDEX OWN ON {view} (V)",
     )
     text = "tenant,k,v\na,1,x\nz,2,y\n"
     with phoenix.paused("data", table, text) as process:
