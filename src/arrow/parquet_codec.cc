@@ -42,10 +42,11 @@ Properties MakeProperties(const arrow::Schema& schema) {
       ->set_size_statistics_level(parquet::SizeStatisticsLevel::None)
       ->disable_statistics();
   for (const auto& field : schema.fields()) {
-    const bool is_key = field == schema.field(0);
-    if (is_key) builder.disable_dictionary(field->name());
-    if (is_key || arrow::is_primitive(field->type()->id()))
+    // Only keys, and their parts, cannot be NULL.
+    if (!field->nullable() && field->name() == "key") builder.disable_dictionary(field->name());
+    if (!field->nullable() || arrow::is_fixed_width(field->type()->id())) {
       builder.enable_statistics(field->name());
+    }
   }
   return builder.build();
 }

@@ -109,7 +109,7 @@ Status Lexer::ReadName(Token& token) {
 
   const bool in_backticks = Peek() == '`';
   std::string part = TRY(read_part());
-  if (Peek() == ':') {
+  if (Peek() == ':' || (Peek() == '.' && dialect_ == Dialect::kPhoenix)) {
     ++at_;
     name.family = FromBinary(part);
     part = TRY(read_part());

@@ -17,6 +17,13 @@ size_t NextCharacter(std::string_view text, size_t at) {
   return at;
 }
 
+Maybe<int64_t> IsLike(PaddedView text, PaddedView pattern, PaddedView escape) {
+  if (const char* fault = CheckPattern(pattern, escape[0])) return NoValue{fault};
+  return int64_t{Matches(text, pattern, escape[0])};
+}
+
+}  // namespace
+
 // On a mismatch, only the latest % need take more.
 bool Matches(std::string_view text, std::string_view pattern, char escape) {
   size_t at = 0;
@@ -48,13 +55,6 @@ bool Matches(std::string_view text, std::string_view pattern, char escape) {
   while (is_wild(item, '%')) ++item;
   return item == pattern.size();
 }
-
-Maybe<int64_t> IsLike(PaddedView text, PaddedView pattern, PaddedView escape) {
-  if (const char* fault = CheckPattern(pattern, escape[0])) return NoValue{fault};
-  return int64_t{Matches(text, pattern, escape[0])};
-}
-
-}  // namespace
 
 const char* CheckPattern(std::string_view pattern, char escape) {
   if (pattern.size() > kMaxPatternSize) return "a LIKE pattern is longer than 1,024 bytes";

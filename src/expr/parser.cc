@@ -48,7 +48,8 @@ constexpr auto kReserved =
 
 class Parser {
  public:
-  Parser(std::string_view text, Dialect dialect) : text_(text), lexer_(text, dialect) {}
+  Parser(std::string_view text, Dialect dialect)
+      : text_(text), dialect_(dialect), lexer_(text, dialect) {}
 
   Result<Node> ParseAll() {
     Node node = TRY(ParseFirst());
@@ -251,6 +252,11 @@ class Parser {
     }
 
     Node node = TRY(ParseLeaf(Syntax::kColumn));
+    if (dialect_ == Dialect::kPhoenix && next_.kind == TokenKind::kString) {
+      node.syntax = Syntax::kCall;
+      TRY(Add(node, TRY(ParseLeaf(Syntax::kString))));
+      return node;
+    }
     if (!TRY(Accept("("))) return node;
     node.syntax = Syntax::kCall;
     if (node.text == "cast") {
@@ -292,6 +298,7 @@ class Parser {
   }
 
   std::string_view text_;
+  Dialect dialect_;
   Lexer lexer_;
   Token next_;
   size_t end_ = 0;  // Of the token before.

@@ -10,7 +10,7 @@ namespace hbulk::expr {
 
 enum class Dialect : uint8_t {
   kSpark,    // "a" is a string.
-  kPhoenix,  // "a" is a name, and '' in a string is a quote.
+  kPhoenix,  // "a" and f.a are names, '' in a string is a quote, and DATE 'x' is a call.
 };
 
 // A column as an expression names it, with quoting undone: `a`, or `family:a`.

@@ -141,7 +141,9 @@ Result<std::optional<PhoenixTable>> PhoenixTableOf(const TableDescriptor& descri
     return Fail(ErrorCode::kUsage,
                 "{} is a Phoenix table, and with --root there is no cluster to ask for its columns",
                 Printable(descriptor.name.ToString()))
-        .Advise("Pass --catalog @NAME, a snapshot of SYSTEM.CATALOG under the same root.");
+        .Advise(
+            "Pass --catalog @NAME, a snapshot of SYSTEM.CATALOG under the same root. "
+            "`scan --format cells` needs none.");
   }
   return LookUpPhysical(descriptor, nullptr, options, resolver, monitor, with_views);
 }

@@ -1,10 +1,10 @@
 #include "hbulk/scan.h"
 
+#include "job/phoenix_format.h"
 #include "job/scan_budget.h"
 #include "job/scan_format.h"
 #include "job/scan_shape.h"
 #include "job/scan_writer.h"
-#include "job/source.h"
 #include "job/target_folder.h"
 #include "output/cells_format.h"
 #include "output/columnar_format.h"
@@ -37,22 +37,19 @@ class ScanJob {
       }
       columnar_ = TRY(options_.load_columnar());
     }
-    const auto source = TRY(Source::Open(options_.source, resolver_, monitor_));
+    const Shown shown = format_ == ScanFormat::kCells ? Shown::kCells : Shown::kRows;
+    auto [source, phoenix] =
+        TRY(OpenSqlSource(options_.source, options_.selection, shown, resolver_, monitor_));
     if (const std::optional<Location>& to = target_.location()) {
       TRY(KeepTargetOutOfSource(*to, source->files().root, options_.source.name, resolver_));
     }
-
-    SelectionOptions selection = options_.selection;
-    const bool in_rows = format_ != ScanFormat::kCells;
-    if (in_rows) {
-      selection.versions = 1;
-      plan_ = TRY(ShapePlan::Make(std::exchange(selection.select, {}), source->files().descriptor,
-                                  std::move(types)));
+    if (phoenix) {
+      TRY(WritePhoenix(*TRY(
+          PhoenixQuery::Make(*std::move(phoenix), options_.selection, source->files(), shown))));
+    } else {
+      format_ = TRY(ChooseFormat(options_, /*is_phoenix=*/false));
+      TRY(WritePlain(source->files(), std::move(types)));
     }
-    ScanInput input =
-        TRY(ScanInput::Make(selection, source->files(), shares_.reading, resolver_, monitor_));
-    if (in_rows) input.selection.columns = plan_.ToRead();
-    TRY(in_rows ? WriteRows(input) : Write(input, *output::CellsFormat()));
     TRY(monitor_.CheckCancelled());
     if (Status committed = target_.Commit(); !committed) {
       committed.error().state = "The output was not moved into place, or only part of it was.";
@@ -67,6 +64,51 @@ class ScanJob {
   }
 
  private:
+  Status WritePlain(const snapshot::TableFiles& files, std::vector<DeclaredType> types) {
+    SelectionOptions selection = options_.selection;
+    const bool in_rows = format_ != ScanFormat::kCells;
+    if (in_rows) {
+      selection.versions = 1;
+      plan_ = TRY(
+          ShapePlan::Make(std::exchange(selection.select, {}), files.descriptor, std::move(types)));
+    }
+    ScanInput input = TRY(ScanInput::Make(selection, files, shares_.reading, resolver_, monitor_));
+    if (in_rows) input.selection.columns = plan_.ToRead();
+    return in_rows ? WriteRows(input) : Write(input, *output::CellsFormat());
+  }
+
+  // As for a plain table, a file is first written on a guess, and a stream only after a survey.
+  Status WritePhoenix(const PhoenixQuery& query) {
+    ScanInput input = TRY(query.MakeInput(shares_.reading, resolver_, monitor_));
+    if (format_ == ScanFormat::kCells) {
+      const auto cells = output::CellsFormat();
+      if (!query.judges_rows()) return Write(input, *cells);
+      RowTally tally;
+      return Write(input, *PhoenixCellFormat(query, *cells, tally), &tally);
+    }
+    const size_t buckets = query.table().salt_buckets;
+    if (buckets > 1 && !options_.unordered) input.merged_buckets = buckets;
+    const auto write = [&](const PhoenixShape& shape) -> Status {
+      const auto rows = TRY(MakeFormat(shape.rows));
+      RowTally tally;
+      return Write(input, *PhoenixRowFormat(query, shape, *rows, tally), &tally);
+    };
+    const PhoenixShape guess = PhoenixShape::Make(query, format_);
+    if (!guess.IsGuess() || !target_.is_stream()) {
+      const Status written = write(guess);
+      if (written || !output::IsUnforeseen(written.error())) return written;
+    }
+    return write(PhoenixShape::Make(query, format_, TRY(FindExtents(query, input))));
+  }
+
+  Result<std::vector<ValueExtent>> FindExtents(const PhoenixQuery& query, ScanInput input) {
+    if (!options_.selection.limit) input.merged_buckets = 0;
+    const auto pass = TRY(ScanPass::Begin(input, "finding types"));
+    auto extents = SurveyExtents(query, *pass);
+    report_.bytes_read += pass->bytes_read();
+    return extents;
+  }
+
   // Most tables show all their columns in their first rows. So a file is written on that guess, and
   // written again if it proves wrong. A stream cannot be taken back, so all is surveyed first.
   Status WriteRows(const ScanInput& input) {
@@ -97,7 +139,7 @@ class ScanJob {
     return survey;
   }
 
-  Result<std::unique_ptr<output::Format>> MakeFormat(output::RowShape shape) const {
+  Result<std::unique_ptr<output::RowFormat>> MakeFormat(output::RowShape shape) const {
     if (IsColumnar(format_)) {
       using Kind = ColumnarCodec::Kind;
       const Kind arrow = target_.is_stream() ? Kind::kArrowStream : Kind::kArrowFile;
@@ -113,12 +155,14 @@ class ScanJob {
                                .escape_formulas = options_.escape_formulas});
   }
 
-  Status Write(const ScanInput& input, const output::Format& format) {
+  // A format that leaves out rows has a `tally`.
+  Status Write(const ScanInput& input, const output::Format& format,
+               const RowTally* tally = nullptr) {
     const auto pass = TRY(ScanPass::Begin(input, "exporting"));
     const auto written = WriteScan(*pass, format, target_, shares_.output);
     report_.bytes_read += pass->bytes_read();
-    report_.rows = pass->rows();
-    report_.cells = pass->cells();
+    report_.rows = tally != nullptr ? tally->rows.load() : pass->rows();
+    report_.cells = tally != nullptr ? tally->cells.load() : pass->cells();
     report_.bytes_written = TRY(written);
     return {};
   }
@@ -137,7 +181,8 @@ class ScanJob {
 }  // namespace
 
 Result<ScanReport> Scan(const ScanOptions& options, JobMonitor& monitor) {
-  const ScanFormat format = TRY(ChooseFormat(options));
+  // If the source proves to be plain, the choice is made again. Both take the same shares.
+  const ScanFormat format = TRY(ChooseFormat(options, /*is_phoenix=*/true));
   const ScanShares shares = TRY(ScanShares::Make(options, format));
   Configuration conf = TRY(Configuration::Load(options.source.cluster));
   auto report = ScanJob(options, format, shares, std::move(conf), monitor).Run();

@@ -28,9 +28,12 @@ std::string_view ExtensionOf(std::string_view path) {
   return name.contains('.') ? name.substr(name.rfind('.') + 1) : "";
 }
 
-Result<ScanFormat> NamedFormat(const ScanOptions& options) {
+Result<ScanFormat> NamedFormat(const ScanOptions& options, bool is_phoenix) {
   const bool named = !options.format.empty();
-  if (!named && options.UsesStream()) return ScanFormat::kCells;
+  if (!named && options.UsesStream()) {
+    const bool needs_cells = options.selection.raw || options.selection.versions > 1;
+    return is_phoenix && !needs_cells ? ScanFormat::kCsv : ScanFormat::kCells;
+  }
   if (const auto format = FindFormat(named ? options.format : ExtensionOf(options.to))) {
     return *format;
   }
@@ -43,8 +46,8 @@ Result<ScanFormat> NamedFormat(const ScanOptions& options) {
 
 std::string_view NameOf(ScanFormat format) { return kNames[std::to_underlying(format)]; }
 
-Result<ScanFormat> ChooseFormat(const ScanOptions& options) {
-  const ScanFormat format = TRY(NamedFormat(options));
+Result<ScanFormat> ChooseFormat(const ScanOptions& options, bool is_phoenix) {
+  const ScanFormat format = TRY(NamedFormat(options, is_phoenix));
   const SelectionOptions& selection = options.selection;
   if (format != ScanFormat::kCells && (selection.raw || selection.versions > 1)) {
     return Fail(ErrorCode::kUsage, "{} has one value for each row and column, so it cannot show {}",

@@ -15,6 +15,6 @@ std::string_view NameOf(ScanFormat format);
 inline bool IsColumnar(ScanFormat format) { return format >= ScanFormat::kParquet; }
 
 // The format that the options name or imply. Fails, as kUsage, if it cannot show what they ask for.
-Result<ScanFormat> ChooseFormat(const ScanOptions& options);
+Result<ScanFormat> ChooseFormat(const ScanOptions& options, bool is_phoenix);
 
 }  // namespace hbulk

@@ -36,6 +36,10 @@ struct ScanInput {
   JobMonitor& monitor;
   RowExpressions expressions;
 
+  // If not zero, rows come in the order of what follows a salt byte of that many values. There
+  // are then no expressions and no limit, and a ScanPass does not count rows.
+  size_t merged_buckets = 0;
+
   // `key` is the expression for new row keys, if they are wanted.
   static Result<ScanInput> Make(const SelectionOptions& options, const snapshot::TableFiles& table,
                                 const snapshot::ScanBudget& budget, Resolver& resolver,

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include "base/salt.h"
 #include "base/threads.h"
+#include "job/range_reader.h"
 
 namespace hbulk {
 namespace {
@@ -18,6 +20,15 @@ Result<std::unique_ptr<ScanPass>> ScanPass::Begin(const ScanInput& input, std::s
   std::unique_ptr<ScanPass> pass(new ScanPass(input, std::move(plan)));
   pass->reports_progress_ = !phase.empty();
   if (pass->reports_progress_) input.monitor.BeginPhase(std::move(phase), pass->total_bytes());
+  if (input.merged_buckets == 0) return pass;
+
+  // Only another client can have written such rows. SELECT shows them, and here they come last.
+  snapshot::Selection strays = input.selection;
+  const std::string past_buckets(1, static_cast<char>(input.merged_buckets));
+  strays.ranges = Within(strays.ranges, {past_buckets, ""});
+  if (input.merged_buckets == kMaxSaltBuckets) strays.ranges.clear();
+  pass->plan_ = TRY(snapshot::ScanPlan::Make(input.table, std::move(strays), input.budget));
+  pass->buckets_ = TRY(BucketPlan::Make(input));
   return pass;
 }
 
@@ -34,7 +45,18 @@ Status ScanPass::Run(const std::function<Status(Reader&)>& work) {
 
 Result<std::optional<size_t>> ScanPass::Reader::Claim(uint64_t size) {
   if (at_limit_) return std::nullopt;
-  const std::scoped_lock lock(pass_.claim_mutex_);
+  std::unique_lock lock(pass_.claim_mutex_);
+  if (pass_.failed_) return PeerFailed();
+  if (pass_.buckets_) {
+    if (std::optional<BucketStretch> stretch = TRY(pass_.buckets_->Next(size))) {
+      const size_t number = pass_.stretches_++;
+      lock.unlock();
+      merged_size_ = stretch->size;
+      if (!merger_) merger_.emplace(*pass_.buckets_);
+      TRY(merger_->Start(*std::move(stretch)));
+      return number;
+    }
+  }
   std::set<const snapshot::OpenFile*> files;
   size_t max_files = 0;
   for (uint64_t claimed = 0; slices_.empty() || (claimed < size && files.size() < max_files);) {
@@ -51,7 +73,18 @@ Result<std::optional<size_t>> ScanPass::Reader::Claim(uint64_t size) {
   return pass_.stretches_++;
 }
 
+Result<std::span<const Cell>> ScanPass::Reader::NextMerged() {
+  TRY(pass_.input_.monitor.CheckCancelled());
+  if (pass_.failed_) return PeerFailed();
+  const std::span<const Cell> cells = TRY(merger_->Next());
+  if (!cells.empty()) return cells;
+  if (pass_.reports_progress_) pass_.input_.monitor.Advance(*merged_size_);
+  merged_size_.reset();
+  return {};
+}
+
 Result<std::span<const Cell>> ScanPass::Reader::Next() {
+  if (merged_size_ && !at_limit_) return NextMerged();
   JobMonitor& monitor = pass_.input_.monitor;
   while (!at_limit_ && (slice_size_ || !slices_.empty())) {
     TRY(monitor.CheckCancelled());

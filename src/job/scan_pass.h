@@ -9,6 +9,7 @@
 #include <span>
 #include <vector>
 
+#include "job/bucket_merger.h"
 #include "job/row_filter.h"
 #include "job/scan_input.h"
 
@@ -30,6 +31,9 @@ class ScanPass {
     // Leaves the stretch unread.
     void Skip() { slices_.clear(); }
 
+    // Reads and claims no more.
+    void Stop() { at_limit_ = true; }
+
     // As SliceScanner::Next(), but to the stretch's end.
     Result<std::span<const Cell>> Next();
 
@@ -42,12 +46,15 @@ class ScanPass {
    private:
     friend class ScanPass;
 
+    Result<std::span<const Cell>> NextMerged();
     std::span<const Cell> CountToLimit(std::span<const Cell> cells);
 
     ScanPass& pass_;
     RowFilter scanner_;
     std::vector<snapshot::Slice> slices_;  // Those still to start; the next is the last.
     std::optional<uint64_t> slice_size_;   // Of the one that is being read.
+    std::optional<BucketMerger> merger_;
+    std::optional<uint64_t> merged_size_;  // Of the stretch that it is reading.
     Buffer last_row_;
     uint64_t rows_ = 0;
     uint64_t cells_ = 0;
@@ -59,21 +66,25 @@ class ScanPass {
   static Result<std::unique_ptr<ScanPass>> Begin(const ScanInput& input, std::string phase);
 
   size_t threads() const { return input_.limit ? 1 : input_.budget.threads; }
-  uint64_t total_bytes() const { return plan_->total_bytes(); }
+  uint64_t total_bytes() const { return total_bytes_; }
 
   // Runs `work` on each thread. Once one has failed, the others' readers fail too.
   Status Run(const std::function<Status(Reader&)>& work);
 
   uint64_t rows() const { return rows_; }
   uint64_t cells() const { return cells_; }
-  uint64_t bytes_read() const { return plan_->bytes_read(); }
+  uint64_t bytes_read() const {
+    return plan_->bytes_read() + (buckets_ ? buckets_->bytes_read() : 0);
+  }
 
  private:
   ScanPass(const ScanInput& input, std::unique_ptr<snapshot::ScanPlan> plan)
-      : input_(input), plan_(std::move(plan)) {}
+      : input_(input), plan_(std::move(plan)), total_bytes_(plan_->total_bytes()) {}
 
   const ScanInput& input_;
   std::unique_ptr<snapshot::ScanPlan> plan_;
+  uint64_t total_bytes_;
+  std::unique_ptr<BucketPlan> buckets_;  // With it, `plan_` has only the rows of no bucket.
   bool reports_progress_ = false;
   std::mutex claim_mutex_;
   size_t stretches_ = 0;

@@ -19,15 +19,9 @@ ValueType TypeOf(Survey::Column seen) {
   return seen.is_text ? ValueType::kUndeclared : ValueType::kBinary;
 }
 
-std::string AsText(std::string_view name) {
-  Buffer text;
-  output::AppendReversibly(text, Buffer(name).view());
-  return std::string(text.view());
-}
-
 ColumnSpec SpecOf(const ColumnName& column, const Survey& survey) {
   const auto seen = survey.columns.find({column.family, column.qualifier});
-  return {.name = AsText(column.ToString()),
+  return {.name = output::Reversibly(column.ToString()),
           .family = column.family,
           .qualifier = column.qualifier,
           .type = seen != survey.columns.end() ? TypeOf(seen->second) : ValueType::kUndeclared};
@@ -70,7 +64,7 @@ Result<ShapePlan> ShapePlan::Make(std::string_view select, const TableDescriptor
     Item& planned = plan.items_.emplace_back(item.column);
     if (item.expression.empty()) continue;
     const auto compiled = TRY(inputs.Compile("--select", item.expression, expr::Purpose::kValue));
-    planned.computed = {.name = AsText(item.name),
+    planned.computed = {.name = output::Reversibly(item.name),
                         .type = output::ValueTypeOf(compiled.type()),
                         .expression = compiled};
   }
@@ -98,9 +92,10 @@ bool ShapePlan::NamesAllColumns() const {
 
 Result<output::RowShape> ShapePlan::MakeShape(Survey survey,
                                               std::span<const ColumnName> used_elsewhere) const {
-  output::RowShape shape{.columns = {{.name = std::string(kKeyName), .type = TypeOf(survey.key)}},
-                         .inputs = {0},
-                         .keys_only = NeedsOnlyKeys()};
+  output::RowShape shape{
+      .columns = {{.name = std::string(kKeyName), .type = TypeOf(survey.key), .nullable = false}},
+      .inputs = {0},
+      .keys_only = NeedsOnlyKeys()};
   std::map<ColumnName, size_t> indexes;
   const auto place = [&](const ColumnName& column, std::vector<ColumnSpec>& list) {
     const auto [at, is_new] = indexes.emplace(column, shape.columns.size() + shape.hidden.size());

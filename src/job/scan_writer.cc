@@ -101,6 +101,7 @@ class ScanWriter {
     for (std::span<const Cell> cells; !(cells = TRY(reader.Next())).empty();) {
       TRY(encoder.Append(cells, out));
       if (out.size() >= kWriteSize) TRY(offer());
+      if (encoder.full()) reader.Stop();
     }
     return encoder.Flush(out);
   }

@@ -17,11 +17,25 @@ struct ColumnSpec {
   std::string qualifier;
   ValueType type = ValueType::kUndeclared;
   std::optional<expr::Expression> expression;
+
+  // The rest are for Parquet and Arrow.
+  bool nullable = true;
+  bool is_list = false;  // Then `type` is that of its elements.
+  struct {
+    std::string format;  // As in the C Data Interface.
+    size_t width = 0;
+  } arrow;  // For kVerbatim.
 };
+
+// A list's value is its elements, each: i32 size, or -1 for NULL | bytes.
+inline void AppendListElement(std::optional<PaddedView> element, Buffer& list) {
+  list.AppendBig(element ? static_cast<int32_t>(element->size()) : -1);
+  if (element) list.Append(*element);
+}
 
 // The columns of a row-shaped format.
 struct RowShape {
-  std::vector<ColumnSpec> columns;  // In their order there. The row key is the first.
+  std::vector<ColumnSpec> columns;  // In their order there. Any row key is the first.
   std::vector<ColumnSpec> hidden;   // Read only for expressions. They are numbered after the rest.
   std::vector<size_t> inputs;       // The column in each slot of the expressions.
   bool keys_only = false;           // Cells only show which rows exist.

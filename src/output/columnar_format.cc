@@ -6,7 +6,6 @@
 #include <array>
 
 #include "output/arrow_abi.h"
-#include "output/row_encoder.h"
 #include "output/text.h"
 
 namespace hbulk::output {
@@ -59,47 +58,107 @@ void PackBits(const Column& column, Buffer& out) {
   }
 }
 
-// Points `buffers[1]` and `buffers[2]` at the values as Arrow has them, which may be in `decoded`.
-void LendValues(const Column& column, ValueType type, Column& decoded, const void** buffers) {
-  decoded.Clear();
-  const size_t width = WidthOf(type);
-  if (width == 1) PackBits(column, decoded.values());
-  if (width == 2) SwapBytes<uint16_t>(column, decoded.values());
-  if (width == 4) SwapBytes<uint32_t>(column, decoded.values());
-  if (width == 8) SwapBytes<uint64_t>(column, decoded.values());
-  if (width > 0) {
-    buffers[1] = decoded.bytes().data();
-    return;
+// Absent values take no room in a Column, but do in Arrow.
+void FillGaps(const Column& column, size_t width, Buffer& out) {
+  for (size_t row = 0; row < column.rows(); ++row) {
+    if (column.Has(row)) {
+      out.Append(column[row]);
+    } else {
+      std::fill_n(out.Extend(width), width, 0);
+    }
   }
-  for (size_t row = 0; type == ValueType::kDecimal && row < column.rows(); ++row) {
-    if (column.Has(row)) AppendNumber(decoded.values(), type, column[row]);
-    decoded.EndValue();
-  }
-  const Column& values = type == ValueType::kDecimal ? decoded : column;
-  buffers[1] = values.offsets();
-  buffers[2] = values.bytes().data();
 }
+
+// Lends a column as an Arrow array, which lasts until the next call.
+class Lender {
+ public:
+  ArrowArray Lend(Column& column, const ColumnSpec& spec) {
+    if (!spec.is_list) return LendValues(column, spec);
+    elements_.Clear();
+    list_offsets_.assign(1, 0);
+    for (size_t row = 0; row < column.rows(); ++row) {
+      SplitList(column[row]);
+      list_offsets_.push_back(static_cast<int32_t>(elements_.rows()));
+    }
+    child_ = LendValues(elements_, spec);
+    children_[0] = &child_;
+    list_buffers_ = {column.Validity(), list_offsets_.data()};
+    ArrowArray list = ArrayOf(column, list_buffers_);
+    list.n_children = 1;
+    list.children = children_.data();
+    return list;
+  }
+
+ private:
+  static ArrowArray ArrayOf(const Column& column, std::span<const void*> buffers) {
+    return {.length = static_cast<int64_t>(column.rows()),
+            .null_count = static_cast<int64_t>(column.absent()),
+            .n_buffers = std::ssize(buffers),
+            .buffers = buffers.data(),
+            .release = Release};
+  }
+
+  void SplitList(PaddedView list) {
+    while (!list.empty()) {
+      const auto size = LoadBig<int32_t>(list.data());
+      list = list.Skip(sizeof(size));
+      size < 0 ? elements_.PadTo(elements_.rows() + 1) : elements_.Add(list.First(size));
+      list = list.Skip(std::max(size, 0));
+    }
+  }
+
+  ArrowArray LendValues(Column& column, const ColumnSpec& spec) {
+    decoded_.Clear();
+    const Column* values = &decoded_;
+    const size_t width = WidthOf(spec.type);
+    const bool verbatim = spec.type == ValueType::kVerbatim;
+    if (width == 1) {
+      PackBits(column, decoded_.values());
+    } else if (width == 2) {
+      SwapBytes<uint16_t>(column, decoded_.values());
+    } else if (width == 4) {
+      SwapBytes<uint32_t>(column, decoded_.values());
+    } else if (width == 8) {
+      SwapBytes<uint64_t>(column, decoded_.values());
+    } else if (verbatim && column.absent() > 0) {
+      FillGaps(column, spec.arrow.width, decoded_.values());
+    } else if (spec.type == ValueType::kDecimal) {
+      for (size_t row = 0; row < column.rows(); ++row) {
+        if (column.Has(row)) AppendNumber(decoded_.values(), spec.type, column[row]);
+        decoded_.EndValue();
+      }
+    } else {
+      values = &column;
+    }
+    buffers_ = {column.Validity(), values->offsets(), values->bytes().data()};
+    if (width == 0 && !verbatim) return ArrayOf(column, buffers_);
+    buffers_[1] = buffers_[2];
+    return ArrayOf(column, std::span(buffers_).first(2));
+  }
+
+  Column decoded_;
+  std::array<const void*, 3> buffers_{};
+
+  Column elements_;
+  std::vector<int32_t> list_offsets_;
+  std::array<const void*, 2> list_buffers_{};
+  ArrowArray child_{};
+  std::array<ArrowArray*, 1> children_{};
+};
 
 class ColumnarEncoder final : public RowEncoder {
  public:
   ColumnarEncoder(const RowShape& shape, size_t batch_size, const ColumnarCodec& codec)
-      : RowEncoder(shape, batch_size), codec_(codec), decoded_(shape.columns.size()) {}
+      : RowEncoder(shape, batch_size), codec_(codec), lenders_(shape.columns.size()) {}
 
  private:
   Status Encode(std::span<Column> columns, Buffer& out) override {
     const auto rows = static_cast<int64_t>(columns[0].rows());
-    std::vector<std::array<const void*, 3>> buffers(columns.size());
     std::vector<ArrowArray> arrays;
     for (size_t i = 0; i < columns.size(); ++i) {
-      const ValueType type = specs()[i].type;
-      if (type == ValueType::kUndeclared && !HoldsOnlyText(columns[i])) return Unforeseen();
-      buffers[i][0] = columns[i].Validity();
-      LendValues(columns[i], type, decoded_[i], buffers[i].data());
-      arrays.push_back({.length = rows,
-                        .null_count = static_cast<int64_t>(columns[i].absent()),
-                        .n_buffers = WidthOf(type) > 0 ? 2 : 3,
-                        .buffers = buffers[i].data(),
-                        .release = Release});
+      const ColumnSpec& spec = specs()[i];
+      if (spec.type == ValueType::kUndeclared && !HoldsOnlyText(columns[i])) return Unforeseen();
+      arrays.push_back(lenders_[i].Lend(columns[i], spec));
     }
     std::vector<ArrowArray*> children = PointersTo(arrays);
     const void* no_validity = nullptr;
@@ -123,7 +182,7 @@ class ColumnarEncoder final : public RowEncoder {
   }
 
   const ColumnarCodec& codec_;
-  std::vector<Column> decoded_;
+  std::vector<Lender> lenders_;
 };
 
 class PieceSplitter final : public FileAssembler {
@@ -151,7 +210,7 @@ class PieceSplitter final : public FileAssembler {
   size_t pieces_left_;
 };
 
-class Columnar final : public Format {
+class Columnar final : public RowFormat {
  public:
   Columnar(RowShape shape, size_t batch_size, size_t max_batches,
            std::unique_ptr<ColumnarCodec> codec)
@@ -160,7 +219,7 @@ class Columnar final : public Format {
         max_batches_(max_batches),
         codec_(std::move(codec)) {}
 
-  std::unique_ptr<Encoder> MakeEncoder() const override {
+  std::unique_ptr<RowEncoder> MakeRowEncoder() const override {
     return std::make_unique<ColumnarEncoder>(shape_, batch_size_, *codec_);
   }
 
@@ -177,15 +236,25 @@ class Columnar final : public Format {
 
 }  // namespace
 
-Result<std::unique_ptr<Format>> ColumnarFormat(RowShape shape, ColumnarFactory factory,
-                                               ColumnarCodec::Kind kind, ColumnarBudget budget) {
-  std::vector<ArrowSchema> fields;
-  fields.reserve(shape.columns.size());
-  for (const ColumnSpec& spec : shape.columns) {
-    fields.push_back({.format = kArrowFormats[std::to_underlying(spec.type)],
-                      .name = spec.name.c_str(),
-                      .flags = fields.empty() ? 0 : ARROW_FLAG_NULLABLE,
-                      .release = Release});
+Result<std::unique_ptr<RowFormat>> ColumnarFormat(RowShape shape, ColumnarFactory factory,
+                                                  ColumnarCodec::Kind kind, ColumnarBudget budget) {
+  std::vector<ArrowSchema> fields(shape.columns.size());
+  std::vector<ArrowSchema> elements(shape.columns.size());
+  std::vector<ArrowSchema*> lists = PointersTo(elements);
+  for (size_t i = 0; i < fields.size(); ++i) {
+    const ColumnSpec& spec = shape.columns[i];
+    elements[i] = {.format = spec.type == ValueType::kVerbatim
+                                 ? spec.arrow.format.c_str()
+                                 : kArrowFormats[std::to_underlying(spec.type)],
+                   .name = "element",
+                   .flags = ARROW_FLAG_NULLABLE,
+                   .release = Release};
+    fields[i] = {.format = spec.is_list ? "+l" : elements[i].format,
+                 .name = spec.name.c_str(),
+                 .flags = spec.nullable ? ARROW_FLAG_NULLABLE : 0,
+                 .n_children = spec.is_list ? 1 : 0,
+                 .children = &lists[i],
+                 .release = Release};
   }
   std::vector<ArrowSchema*> children = PointersTo(fields);
   ArrowSchema schema{.format = "+s",

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "output/column.h"
-#include "output/format.h"
+#include "output/row_encoder.h"
 
 namespace hbulk::output {
 
@@ -12,7 +12,7 @@ struct ColumnarBudget {
 
 // Parquet or Arrow IPC. A column of undeclared type is a string column; a value there that is not
 // text is Unforeseen().
-Result<std::unique_ptr<Format>> ColumnarFormat(RowShape shape, ColumnarFactory factory,
-                                               ColumnarCodec::Kind kind, ColumnarBudget budget);
+Result<std::unique_ptr<RowFormat>> ColumnarFormat(RowShape shape, ColumnarFactory factory,
+                                                  ColumnarCodec::Kind kind, ColumnarBudget budget);
 
 }  // namespace hbulk::output

@@ -23,6 +23,9 @@ class Encoder {
 
   // Ends a stretch of whole rows.
   virtual Status Flush(Buffer& out) = 0;
+
+  // Whether it has reached a limit of its own, and ignores further cells.
+  virtual bool full() const { return false; }
 };
 
 // Thread-safe. It must outlive what it makes.

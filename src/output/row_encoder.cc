@@ -72,6 +72,7 @@ Status RowEncoder::CheckValues(size_t index) const {
   const Column& column = columns_[index];
   const ValueType type = specs()[index].type;
   if (type == ValueType::kUndeclared || type == ValueType::kBinary) return {};
+  if (type == ValueType::kVerbatim || specs()[index].is_list) return {};
   if (type == ValueType::kString && IsAsciiText(column.bytes())) return {};
   const size_t width = WidthOf(type);
   for (size_t row = 0; row < column.rows(); ++row) {

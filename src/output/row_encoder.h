@@ -24,6 +24,14 @@ class RowEncoder : public Encoder {
   Status Append(std::span<const Cell> cells, Buffer& out) final;
   Status Flush(Buffer& out) final;
 
+  // In place of Append(), a caller may add a value or none to every column, and then end the row.
+  // `size` is about how many bytes that took.
+  std::span<Column> columns() { return columns_; }
+  Status EndFilledRow(size_t size, Buffer& out) {
+    size_ += size;
+    return size_ >= batch_size_ ? Flush(out) : Status();
+  }
+
  protected:
   // Takes one column for each of specs(). They have the same number of rows, and at least one.
   virtual Status Encode(std::span<Column> columns, Buffer& out) = 0;
@@ -42,6 +50,12 @@ class RowEncoder : public Encoder {
   ComputedColumns computed_;
   std::vector<Column> columns_;
   size_t size_ = 0;
+};
+
+class RowFormat : public Format {
+ public:
+  virtual std::unique_ptr<RowEncoder> MakeRowEncoder() const = 0;
+  std::unique_ptr<Encoder> MakeEncoder() const final { return MakeRowEncoder(); }
 };
 
 // Frees the columns' memory if it is far more than one batch needs, as when large values have

@@ -35,4 +35,10 @@ void AppendReversibly(Buffer& out, PaddedView bytes) {
   out.Append(bytes);
 }
 
+std::string Reversibly(std::string_view bytes) {
+  Buffer text;
+  AppendReversibly(text, Buffer(bytes).view());
+  return std::string(text.view());
+}
+
 }  // namespace hbulk::output

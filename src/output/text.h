@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <string>
 
 #include "base/buffer.h"
 
@@ -40,5 +41,6 @@ bool IsText(PaddedView bytes);
 // Text stays as it is, except that a backslash that would start a \xNN becomes \x5C. Other bytes
 // are written as Bytes.toStringBinary does. So FromBinary() restores every value.
 void AppendReversibly(Buffer& out, PaddedView bytes);
+std::string Reversibly(std::string_view bytes);
 
 }  // namespace hbulk::output

@@ -44,6 +44,7 @@ bool FieldWriter::IsPlain(const Column& column, ValueType type) const {
 
 void FieldWriter::Append(Buffer& out, PaddedView value, ValueType type) {
   const bool json = style_.syntax == TextStyle::Syntax::kJson;
+  if (type == ValueType::kVerbatim) return out.Append(value);
   text_.Clear();
   if (type == ValueType::kUndeclared) {
     AppendReversibly(text_, value);

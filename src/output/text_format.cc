@@ -1,7 +1,5 @@
 #include "output/text_format.h"
 
-#include "output/row_encoder.h"
-
 namespace hbulk::output {
 namespace {
 
@@ -52,11 +50,12 @@ class TextEncoder final : public RowEncoder {
 
   void Prepare(const Column& column, size_t index) {
     const ValueType type = specs()[index].type;
-    const bool plain = writer_.IsPlain(column, type);
+    const bool verbatim = type == ValueType::kVerbatim;
+    const bool plain = verbatim || writer_.IsPlain(column, type);
     Field& field = fields_[index];
     field.text = plain ? &column : &escaped_[index];
-    field.quotes = json_ && plain ? 1 : 0;
-    field.before = field.lead.view().First(field.lead.size() - (json_ && !plain ? 1 : 0));
+    field.quotes = json_ && plain && !verbatim ? 1 : 0;
+    field.before = field.lead.view().First(field.lead.size() - (json_ ? 1 - field.quotes : 0));
     if (plain) return;
 
     Column& escaped = escaped_[index];
@@ -105,11 +104,11 @@ class TextEncoder final : public RowEncoder {
   size_t line_overhead_ = 2;  // The most that a line has beside its values.
 };
 
-class Text final : public Format {
+class Text final : public RowFormat {
  public:
   Text(RowShape shape, TextStyle style) : shape_(std::move(shape)), style_(style) {}
 
-  std::unique_ptr<Encoder> MakeEncoder() const override {
+  std::unique_ptr<RowEncoder> MakeRowEncoder() const override {
     return std::make_unique<TextEncoder>(shape_, style_);
   }
 
@@ -130,7 +129,7 @@ class Text final : public Format {
 
 }  // namespace
 
-std::unique_ptr<Format> TextFormat(RowShape shape, TextStyle style) {
+std::unique_ptr<RowFormat> TextFormat(RowShape shape, TextStyle style) {
   return std::make_unique<Text>(std::move(shape), style);
 }
 

@@ -22,7 +22,7 @@ struct TypeFacts {
   size_t width = 0;
 };
 
-constexpr std::array<TypeFacts, 10> kTypes = {{{"undeclared"},
+constexpr std::array<TypeFacts, 11> kTypes = {{{"undeclared"},
                                                {"string"},
                                                {"binary"},
                                                {"short", 2},
@@ -31,7 +31,8 @@ constexpr std::array<TypeFacts, 10> kTypes = {{{"undeclared"},
                                                {"float", 4},
                                                {"double", 8},
                                                {"boolean", 1},
-                                               {"decimal"}}};
+                                               {"decimal"},
+                                               {"verbatim"}}};
 
 constexpr size_t kScaleSize = sizeof(int32_t);
 constexpr size_t kMaxDecimalSize = 1024;  // Finding the digits takes quadratic time.
@@ -104,10 +105,12 @@ std::string_view NameOf(ValueType type) { return kTypes[std::to_underlying(type)
 size_t WidthOf(ValueType type) { return kTypes[std::to_underlying(type)].width; }
 
 Result<ValueType> ParseValueType(std::string_view name) {
-  for (size_t i = 1; i < kTypes.size(); ++i) {
+  constexpr size_t kDeclarable = std::to_underlying(ValueType::kVerbatim) - 1;
+  for (size_t i = 1; i <= kDeclarable; ++i) {
     if (EqualIgnoringCase(name, kTypes[i].name)) return static_cast<ValueType>(i);
   }
-  const auto names = kTypes | std::views::drop(1) | std::views::transform(&TypeFacts::name);
+  const auto names = kTypes | std::views::drop(1) | std::views::take(kDeclarable) |
+                     std::views::transform(&TypeFacts::name);
   return Fail(ErrorCode::kUsage, "there is no type {}", Quoted(name))
       .Advise("Choose one of {}.", fmt::join(names, ", "));
 }

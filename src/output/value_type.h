@@ -19,14 +19,17 @@ enum class ValueType : uint8_t {
   kFloat,
   kDouble,
   kBoolean,
-  kDecimal,  // i32 scale | unscaled value, in two's complement of any length.
+  kDecimal,   // i32 scale | unscaled value, in two's complement of any length.
+  kVerbatim,  // Already as the format has it. Users cannot declare it.
 };
 
 std::string_view NameOf(ValueType type);
 Result<ValueType> ParseValueType(std::string_view name);
 
 // Booleans count too.
-inline bool IsNumeric(ValueType type) { return type > ValueType::kBinary; }
+inline bool IsNumeric(ValueType type) {
+  return type > ValueType::kBinary && type != ValueType::kVerbatim;
+}
 
 // Zero if values vary in size.
 size_t WidthOf(ValueType type);

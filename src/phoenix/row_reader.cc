@@ -7,8 +7,8 @@
 
 namespace hbulk::phoenix {
 
-RowReader::RowReader(const Table& table, const ReadOptions& options)
-    : table_(table), options_(options), key_codec_(table), row_(table.columns.size()) {
+RowReader::RowReader(const Table& table, ReadOptions options)
+    : table_(table), options_(std::move(options)), key_codec_(table), row_(table.columns.size()) {
   const std::vector<StoredColumn> columns = StoredColumnsOf(table);
   empty_cell_ = EmptyCellPlaceOf(table, columns);
   for (const auto& [family, qualifier] : columns) {
@@ -17,8 +17,8 @@ RowReader::RowReader(const Table& table, const ReadOptions& options)
   for (size_t i = 0; i < table.columns.size(); ++i) {
     const Column& column = table.columns[i];
     if (column.constant) constant_.push_back(i);
-    if (column.InKey()) continue;
-    if (column.default_value && options.defaults == Defaults::kApply) defaulted_.push_back(i);
+    if (column.InKey() || (!options_.wanted.empty() && !options_.wanted[i])) continue;
+    if (column.default_value && options_.defaults == Defaults::kApply) defaulted_.push_back(i);
     stored_[StoredPlaceOf(table, column, columns)].members.push_back(
         {i, table.single_cell ? SlotOf(table, column) : 0});
   }

@@ -19,6 +19,9 @@ struct ReadOptions {
   // Table::RowTtlMillis(), scan with no TTL on the families, and Add() every version.
   std::optional<int64_t> ttl_millis;
   int64_t now = 0;
+
+  // For each column, whether its cell is looked at. Empty for all. It must include the constants.
+  std::vector<bool> wanted;
 };
 
 // Turns a row's cells into what SELECT * shows. It copies them, so a row may span a scanner's
@@ -31,7 +34,7 @@ struct ReadOptions {
 class RowReader {
  public:
   // `table` has passed CheckReadable(), and must outlive this object.
-  explicit RowReader(const Table& table, const ReadOptions& options = {});
+  explicit RowReader(const Table& table, ReadOptions options = {});
 
   void Start(PaddedView key);
 
