@@ -266,7 +266,8 @@ def test_a_cell_with_visibility_labels_is_refused_by_name(hbulk, file_cluster):
 @pytest.mark.skipif(not PUBLIC.exists(), reason=f"{PUBLIC} is absent")
 def test_public_snapshots(hbulk):
     def scan(root, name, *flags):
-        return hbulk("scan", f"@{name}", "--root", PUBLIC / root, *flags).stdout.splitlines()
+        source = [f"@{name}", "--root", PUBLIC / root]
+        return hbulk("scan", *source, "--format", "cells", *flags).stdout.splitlines()
 
     cells = [line(f"{n:02}", "cf:a", f"value{n}", 1617828990) for n in range(100)]
     for name in ("test-snapshot", "test-snappy-snapshot"):

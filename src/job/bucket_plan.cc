@@ -120,6 +120,7 @@ BucketStretch BucketPlan::CutAt(const std::optional<std::string>& stop) {
 Result<std::optional<BucketStretch>> BucketPlan::Next(uint64_t size) {
   if (queue_.empty()) return std::nullopt;
   const uint64_t repeated = size_;
+  const size_t repeated_files = files_;
   const size_t max_files = files_ + buckets_.size() + kMaxNewFiles;
   size = std::max({size, input_.budget.slice_size.value_or(kMinStretchSize),
                    input_.budget.slice_size ? 0 : kNewBytesPerRepeated * repeated});
@@ -127,7 +128,7 @@ Result<std::optional<BucketStretch>> BucketPlan::Next(uint64_t size) {
   const auto is_full = [&] {
     const uint64_t added = size_ - repeated;
     return added >= size || files_ >= max_files ||
-           (memory_ > gate_->memory() / 2 && added >= repeated);
+           (memory_ > gate_->memory() / 2 && files_ > repeated_files && added >= repeated);
   };
   while (!queue_.empty() && !(last_key && queue_.front()->next_key > *last_key && is_full())) {
     TRY(input_.monitor.CheckCancelled());

@@ -58,7 +58,7 @@ std::string ChooseDecimal(const ValueExtent& extent, ColumnForm& form) {
       {element.size.value_or(0), element.scale.value_or(INT32_MAX)},
       {widest, std::min(kUsualScale, widest - extent.whole_digits)},
       {widest, extent.scale}};
-  for (const auto [precision, scale] : choices) {
+  for (const auto& [precision, scale] : choices) {
     if (precision > widest || scale < extent.scale || extent.whole_digits > precision - scale) {
       continue;
     }

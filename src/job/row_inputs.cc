@@ -16,6 +16,7 @@ Result<expr::Stored> RowInputs::StoredAs(const ColumnName& column) const {
   switch (type) {
     case kUndeclared:
     case kBinary:
+    case kVerbatim:
       return expr::Stored::kBinary;
     case kString:
       return expr::Stored::kString;
