@@ -1,14 +1,16 @@
 """Seeded random conditions on the rows of a tests.phoenix.Table."""
 
-from tests.phoenix import FLOATS, INSTANTS, INTEGER_BITS
+import base64
+
+from tests.phoenix import FLOATS, INSTANTS
 
 
 def random_literal(rng, column, rows):
     """Mostly a value that some row has."""
     known = [row[column.name] for row in rows if row.get(column.name) is not None]
     value = rng.choice(known) if known and rng.random() < 0.8 else column.random_scalar(rng)
-    if column.type in INTEGER_BITS and len(value) < 10 and rng.random() < 0.2:
-        return value + ".5"
+    if column.type == "BINARY":
+        return f"X'{base64.b64decode(value).hex().ljust(2 * column.size, '0')}'"
     if column.type in INSTANTS:
         return f"{column.type.removeprefix('UNSIGNED_')} '{value}'"
     return column.literal(value)

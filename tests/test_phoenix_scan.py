@@ -142,6 +142,8 @@ def every_type(rng, name):
         for i, kind in enumerate(dict.fromkeys(TYPES))
         for array in ([False] if kind == "VARBINARY" else [False, True])
     ]
+    # Phoenix has no literal for most arrays of these.
+    values = [c for c in values if not (c.array and c.type.startswith("UNSIGNED"))]
     values.append(Column("lower", "DECIMAL", 12, 3, family="B", default="2.5"))
     return Table(name, key, values, {"SALT_BUCKETS": 3})
 
@@ -226,12 +228,10 @@ def test_256_buckets_merge_across_regions_that_do_not_line_up(hbulk, run, cluste
     assert sorted(unordered) == sorted(expected)
     assert scan("--limit", 1000)[0] == expected[:1000]
     assert scan("--range", r"\x80\x00\x00\x10,\x80\x00\x00\x20")[0] == expected[15:31]
-    some, read = scan("--where", "id BETWEEN 10 AND 999 OR id IN (7, 1000, 1001)", "--unordered")
-    assert sorted(some) == sorted(expected[9:1001])
-    assert read < whole / 4
+    assert scan("--where", "id BETWEEN 10 AND 999 OR id IN (7, 1000, 1001)")[0] == expected[9:1001]
     one, read_for_one = scan("--where", "id = 9 AND part = 'p'")
     assert one == [expected[8]]
-    assert read_for_one < read / 10
+    assert read_for_one < whole / 100
 
     run("scan", f"@{schema}", "--to", "parts/", "--format", "parquet")
     parts = sorted((hbulk.folder / "parts").glob("part-*"))

@@ -58,7 +58,7 @@ bool PhoenixCondition::Holds(const phoenix::Row& row) const {
   const PaddedView value = Comparable(type, row[column], spare);
   if (!Admits(value)) return false;
   if (test == Test::kIn) return true;
-  if (test == Test::kLike) return expr::Matches(ToBytes(type, value), pattern, escape) != negated;
+  if (test == Test::kLike) return expr::Matches(value, pattern, escape) != negated;
   if (row[other].empty()) return false;
   Buffer other_spare;
   const int order = Compare(value, Comparable(type, row[other], other_spare));

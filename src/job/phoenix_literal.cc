@@ -96,10 +96,11 @@ Equals OfBytes(const Type& type, const Node& literal) {
   }
   std::string bytes = literal.text;
   if (type.width == 0) return OnlyValue(bytes);
-  const char padding = type.kind == Kind::kChar ? ' ' : '\0';
-  if (type.kind == Kind::kChar) bytes.resize(bytes.find_last_not_of(padding) + 1);
+  // Phoenix pads a shorter BINARY in some conditions and not in others.
+  if (type.IsBinary()) return bytes.size() == type.width ? Equals(OnlyValue(bytes)) : std::nullopt;
+  bytes.resize(bytes.find_last_not_of(' ') + 1);
   const bool fits = bytes.size() <= type.width;
-  bytes.resize(type.width, padding);
+  bytes.resize(type.width, ' ');
   return fits ? OnlyValue(bytes) : JustAbove(Buffer(bytes));
 }
 
@@ -111,6 +112,7 @@ Equals OfBoolean(const Node& literal) {
 std::string_view ExampleFor(const Type& type) {
   if (type.IsNumber()) return "a number in its range";
   if (type.IsInstant()) return "a time such as '2020-06-01 10:00:03.250' or DATE '2020-06-01'";
+  if (type.kind == Kind::kBinary) return "all of its bytes, as in X'00FF'";
   if (type.IsBinary()) return "bytes such as X'00FF'";
   return type.IsString() ? "text in single quotes" : "TRUE or FALSE";
 }
