@@ -7,6 +7,7 @@
 #include "base/strings.h"
 #include "job/declared_type.h"
 #include "job/key_changes.h"
+#include "job/phoenix_read.h"
 #include "job/range_reader.h"
 #include "snapshot/open_file.h"
 
@@ -16,6 +17,18 @@ namespace {
 constexpr uint64_t kSampleSize = 64 * kMiB;
 constexpr uint64_t kMinSamplePartSize = 256 * kKiB;
 constexpr size_t kMinSampleParts = 16;
+
+Status SelectStoredCells(const phoenix::Table& table, SelectionOptions& selection) {
+  if (table.kind == phoenix::TableKind::kView || !selection.where.empty()) {
+    return Fail(ErrorCode::kUnsupported,
+                "{} selects rows of {} as SQL does, and here its stored cells are read",
+                selection.where.empty() ? "a view" : "--where",
+                Printable(table.physical.ToString()))
+        .Advise("Copy it into a Phoenix table, or select cells with --range and --prefix.");
+  }
+  if (selection.salt_buckets == 0) selection.salt_buckets = table.salt_buckets;
+  return {};
+}
 
 // Loose HFiles have no descriptor, but tell how they were written.
 Result<TableDescriptor> SettingsOf(const snapshot::TableFiles& table) {
@@ -35,10 +48,13 @@ Result<std::unique_ptr<CopiedRows>> CopiedRows::Open(const Options& options, con
                                                      SortResources& resources, Resolver& resolver,
                                                      JobMonitor& monitor) {
   std::unique_ptr<CopiedRows> rows(new CopiedRows(options, budget, resources, monitor));
-  rows->source_ = TRY(Source::Open(options.source, resolver, monitor));
+  SqlSource opened =
+      TRY(OpenSqlSource(options.source, options.selection, Shown::kCells, resolver, monitor));
+  rows->source_ = std::move(opened.source);
   const snapshot::TableFiles& table = rows->source_->files();
 
   SelectionOptions selection = options.selection;
+  if (opened.table) TRY(SelectStoredCells(*opened.table, selection));
   if (selection.versions == 0) selection.versions = snapshot::kAllVersions;
   const std::string_view key =
       Trim(options.changes.key) == kKeyName ? "" : options.changes.key.c_str();
@@ -46,7 +62,6 @@ Result<std::unique_ptr<CopiedRows>> CopiedRows::Open(const Options& options, con
   if (key.empty()) reading.memory = budget.threads * budget.sort_size / 2;
   ScanInput& input =
       rows->input_.emplace(TRY(ScanInput::Make(selection, table, reading, resolver, monitor, key)));
-  input.expressions.on_bad_row = std::bind_front(&CopiedRows::TakeBadRow, rows.get());
 
   rows->renaming_ =
       TRY(Renaming::Make(options.changes.renames, TRY(SettingsOf(table)), input.selection));
@@ -68,20 +83,6 @@ Result<ModelTable> CopiedRows::Model(const LayoutChoice& layouts) const {
     model.regions = std::max<size_t>(table.regions.size(), 1 + 2 * bytes / max_size);
   }
   return model;
-}
-
-Status CopiedRows::TakeBadRow(std::string_view row, const std::string& reason) {
-  if (rejects_ == nullptr) {
-    return Fail(ErrorCode::kBadInput, "row {}: {}", Quoted(row), reason)
-        .Advise(
-            "Change the expression, or leave such rows out with --where. A copy can set them aside "
-            "with --rejects FILE.");
-  }
-  if (!keeping_rejects_) return {};
-  Buffer line;
-  Rejects::AppendRow(line, options_.source.name, std::nullopt, reason, ToBinary(row));
-  const std::scoped_lock lock(rejects_mutex_);
-  return rejects_->Write(line.view(), 1);
 }
 
 // Then the rows can be read in parallel, and in parts.
@@ -119,7 +120,7 @@ Status CopiedRows::NarrowToSample() {
 }
 
 Status CopiedRows::Feed(Sorter& sorter) {
-  keeping_rejects_ = !std::exchange(read_before_, true);
+  bad_rows_->BeginReading();
   const auto pass = TRY(ScanPass::Begin(*input_, "reading"));
   std::atomic<size_t> lanes = 0;
   TRY(pass->Run([&](ScanPass::Reader& reader) -> Status {
@@ -134,14 +135,15 @@ Status CopiedRows::Feed(Sorter& sorter) {
     if (packer.saw_tags()) has_tags_ = true;
     return {};
   }));
-  keeping_rejects_ = false;
+  bad_rows_->EndReading();
   bytes_read_ += pass->bytes_read();
   rows_sorted_ = pass->rows();
   return {};
 }
 
-Status CopiedRows::Prepare(Rejects* rejects) {
-  rejects_ = rejects;
+Status CopiedRows::Prepare(BadRows& bad_rows) {
+  bad_rows_ = &bad_rows;
+  input_->expressions.on_bad_row = std::bind_front(&BadRows::Take, &bad_rows);
   if (input_->limit) TRY(TurnLimitIntoRange());
   if (!changes_keys()) {
     auto index = TRY(TableIndex::Read(*input_));
@@ -181,9 +183,9 @@ Status CopiedRows::WithSample(const Use& use) {
 }
 
 Status CopiedRows::ForEachRound(const Use& use) {
-  keeping_rejects_ = !std::exchange(read_before_, true);
+  bad_rows_->BeginReading();
   const Status status = supply().ForEachRound(Renamed(use));
-  keeping_rejects_ = false;
+  bad_rows_->EndReading();
   return Explained(status);
 }
 

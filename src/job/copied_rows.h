@@ -1,12 +1,11 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <optional>
 
 #include "hbulk/copy.h"
+#include "job/bad_rows.h"
 #include "job/layout_choice.h"
-#include "job/rejects.h"
 #include "job/renaming_producer.h"
 #include "job/row_fragments.h"
 #include "job/source.h"
@@ -39,9 +38,9 @@ class CopiedRows final : public RowSupply {
   // The table that a target is made like, unless something else is given.
   Result<ModelTable> Model(const LayoutChoice& layouts) const;
 
-  // With new keys, reads and sorts the rows; otherwise only the files' indexes. Bad rows go to
-  // `rejects`, if given, during the first reading. What follows needs this call.
-  Status Prepare(Rejects* rejects);
+  // With new keys, reads and sorts the rows; otherwise only the files' indexes. What follows needs
+  // this call. `bad_rows` must outlive this object.
+  Status Prepare(BadRows& bad_rows);
 
   const KeyDistribution& distribution() const override { return supply().distribution(); }
   Status WithSample(const Use& use) override;
@@ -68,7 +67,6 @@ class CopiedRows final : public RowSupply {
         order_(options.on_duplicate) {}
 
   RowSupply& supply() const { return stored_ ? static_cast<RowSupply&>(*stored_) : *sorted_; }
-  Status TakeBadRow(std::string_view row, const std::string& reason);
   Status TurnLimitIntoRange();
   Status NarrowToSample();
   Status Feed(Sorter& sorter);
@@ -85,11 +83,7 @@ class CopiedRows final : public RowSupply {
   Renaming renaming_;
   std::optional<RenamingProducer::Options> renaming_options_;
 
-  std::mutex rejects_mutex_;
-  Rejects* rejects_ = nullptr;
-  bool read_before_ = false;
-  bool keeping_rejects_ = false;
-
+  BadRows* bad_rows_ = nullptr;
   std::optional<ColumnDictionary> dictionary_;
   FirstFinding<KeyClash> clash_;
   std::unique_ptr<StoredSupply> stored_;

@@ -43,6 +43,11 @@ class CopyJob {
                          job_->budget(), job_->sort_resources(), resolver_, monitor_));
     report_.source = rows->source().Describe();
     TRY(CheckRawCopy(rows->input()));
+    if (options_.layout.create && rows->input().table.descriptor.phoenix) {
+      return Fail(ErrorCode::kUsage, "--create would make a table that Phoenix does not know")
+          .Advise("Create the target in SQL first; hbulk inspect {} prints the source's DDL.",
+                  Printable(options_.source.name));
+    }
     if (rows->input().table.root) TRY(KeepTargetOutOf(rows->input().table.root));
     job_->layouts().Follow(TRY(rows->Model(job_->layouts())));
     for (const std::string& family : rows->families()) {
@@ -50,8 +55,8 @@ class CopyJob {
       TRY(job_->CheckFamily(family));
     }
 
-    if (auto rejects = TRY(job_->OpenRejects({}))) rejects_.emplace(*std::move(rejects));
-    TRY(rows->Prepare(rejects_ ? &*rejects_ : nullptr));
+    bad_rows_.emplace(TRY(job_->OpenRejects({})), options_.source.name);
+    TRY(rows->Prepare(*bad_rows_));
     if (rows->changes_keys()) TRY(CloseReading(rows->rows_sorted()));
     TRY(options_.dry_run ? Foresee(*rows) : Write(*rows));
     report_.sort = rows->sort_report();
@@ -67,9 +72,7 @@ class CopyJob {
 
   // Call it once every row has been read.
   Status CloseReading(uint64_t good_rows) {
-    report_.records_rejected = rejects_ ? rejects_->count() : 0;
-    report_.records_read = good_rows + report_.records_rejected;
-    if (rejects_) TRY(rejects_->Finish(report_.records_read));
+    TRY(bad_rows_->Finish(good_rows, report_));
     if (options_.dry_run) return {};
     return job_->CheckNotEmpty(
         fmt::format("what is selected of {}", Printable(options_.source.name)));
@@ -102,7 +105,7 @@ class CopyJob {
   JobMonitor& monitor_;
   CopyReport report_;
   std::unique_ptr<WriteJob> job_;
-  std::optional<Rejects> rejects_;
+  std::optional<BadRows> bad_rows_;
 };
 
 Result<CopyReport> RunCopy(const CopyOptions& options, JobMonitor& monitor) {

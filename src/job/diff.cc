@@ -48,6 +48,7 @@ Result<DiffReport> Diff(const DiffOptions& options, JobMonitor& monitor) {
   const auto resources = TRY(SortResources::Make(options.budget, budget, resolver, std::nullopt));
 
   const SourceOptions a_source = WithRoot(options.a, options.a.root);
+  BadRows bad_rows(std::nullopt, options.a.name);
   const auto a = TRY(CopiedRows::Open({a_source, selection, options.changes, options.on_duplicate},
                                       budget, *resources, resolver, monitor));
   const bool own_root = options.b_cluster || !options.b_root.empty();
@@ -55,7 +56,7 @@ Result<DiffReport> Diff(const DiffOptions& options, JobMonitor& monitor) {
                                            own_root ? options.b_root : options.a.root),
                                   b_resolver, monitor));
 
-  TRY(a->Prepare(nullptr));
+  TRY(a->Prepare(bad_rows));
   const ScanInput b_input = TRY(InputOfB(options, selection, *a, b->files(), budget, b_resolver));
   Differences differences =
       TRY(CompareRows(*a, a->families(), b_input,
