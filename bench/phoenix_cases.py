@@ -63,8 +63,10 @@ class PhoenixCases:
         )
 
     def contents(self, indexed: bool) -> list[list[str]]:
-        tables = [LOADED, f"BENCH.{INDEX}"] if indexed else [LOADED]
-        return [self.cluster.ask("digest", "table", table) for table in tables]
+        """Without the table's empty cells, where CsvBulkLoadTool writes 01 and UPSERT x."""
+        values = [f"select=0:\\x80\\x{number:02X}" for number in range(11, 16)]
+        tables = [[LOADED, "1", *values], *[[f"BENCH.{INDEX}"]] * indexed]
+        return [self.cluster.ask("digest", "table", *table) for table in tables]
 
     def time_both(self, case: str, indexed: bool) -> Figure:
         def prepare() -> None:
@@ -74,6 +76,7 @@ class PhoenixCases:
         theirs = best(repeat(self.imports.peer_runs, prepare, self.csv_bulk_load))
         their_cells = self.contents(indexed)
         ours = median(repeat(OUR_RUNS, prepare, lambda: self.hbulk(self.input, LOADED)))
+        require_same(case, their_cells[0][0].split()[0], f"cells={5 * self.rows}")
         require_same(case, self.contents(indexed), their_cells)
         return speedup(case, ours, "CsvBulkLoadTool", theirs, 12)
 

@@ -212,6 +212,20 @@ def test_rows_that_others_write_during_the_load_are_mended(phoenix, orders):
     assert {"100\tnew\t51\t9", "101\ttheirs\t3\t9", "110\tnew\t52\t9"} < set(orders.check())
 
 
+def test_a_write_while_the_input_is_read_is_newer_and_stays(phoenix, orders):
+    phoenix.load(orders.name, orders.text([120, 121], 1))
+    command = phoenix.hbulk.command("import", "-", "--to", orders.name, "--quiet")
+    env = {**phoenix.hbulk.env, "HBASE_CONF_DIR": str(phoenix.cluster.conf)}
+    with subprocess.Popen(command, env=env, stdin=subprocess.PIPE, text=True) as process:
+        # More than a pipe holds, so the job has its timestamp once this returns.
+        print("ID,CITY,N", "\n" * 2**21, file=process.stdin, flush=True)
+        phoenix.sql(f"UPSERT INTO {orders.name} (ID, N) VALUES (120, 60)")
+        phoenix.sql(f"DELETE FROM {orders.view} WHERE ID = 121")
+        process.communicate("120,new,1\n121,new,1\n")
+    assert process.returncode == 0
+    assert [row for row in orders.check() if row[:4] in ("120\t", "121\t")] == ["120\tnew\t60\t1"]
+
+
 def test_a_view_takes_rows_and_gives_them_its_constants(phoenix, orders):
     phoenix.load(orders.name, "ID,STATE,CITY\n200,paid,Lima\n")
     report = phoenix.load(orders.view.lower(), "200,x,1.5\n", "--columns", "id,-,b.total")
@@ -286,11 +300,25 @@ def test_formats_row_timestamps_and_what_is_refused(phoenix):
     assert "BY_UPPER is a functional index" in phoenix.error(table, text, *flags)
 
 
+def test_an_index_without_read_repair_is_built_only_for_an_empty_table(phoenix):
+    table = f'{new_schema()}."Salted"'
+    phoenix.sql(
+        f"CREATE TABLE {table} (K INTEGER PRIMARY KEY, V VARCHAR) SALT_BUCKETS=2",
+        f"CREATE INDEX BY_V ON {table} (V) SALT_BUCKETS=0",
+    )
+    text = "k,v\n1,a\n2,b\n"
+    with phoenix.paused("data", table, text):
+        assert phoenix.check_index(table, "BY_V", "K, V") == []
+    phoenix.load(table, text)
+    assert phoenix.check_index(table, "BY_V", "K, V") == ["1\ta", "2\tb"]
+    assert "BY_V has no read repair" in phoenix.error(table, text)
+
+
 def test_a_split_stops_local_indexes_and_running_again_finishes(phoenix):
     table = f"{new_schema()}.T"
     phoenix.sql(
         f"""CREATE TABLE {table} (TENANT VARCHAR NOT NULL, K VARCHAR, V VARCHAR
-        CONSTRAINT PK PRIMARY KEY (TENANT, K)) MULTI_TENANT=true""",
+        CONSTRAINT PK PRIMARY KEY (TENANT, K)) MULTI_TENANT=true, TTL=86400""",
         f"CREATE LOCAL INDEX BY_V ON {table} (V)",
     )
     view = table.replace(".T", ".MINE")

@@ -87,9 +87,9 @@ class ToTable final : public WriteTarget {
   const LayoutChoice& layouts_;
 };
 
-// A name that HBase does not know, or even allow, may be SQL's.
+// A name that HBase does not know, or that has quotes, may be SQL's.
 bool MayBePhoenix(const Result<LiveTable>& table, const WriteOptions& options) {
-  if (!TableName::Parse(options.to)) return true;
+  if (options.to.contains('"')) return true;
   return table && (table->exists() ? table->descriptor().phoenix : !options.layout.create);
 }
 
