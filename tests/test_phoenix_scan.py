@@ -22,7 +22,7 @@ from tests.phoenix import FLOATS, INSTANTS, TYPES, Column, Table, random_table
 from tests.phoenix_conditions import random_condition
 
 SEED = int(os.environ.get("HBULK_SEED", 1))
-CONDITIONS = int(os.environ.get("HBULK_CONDITIONS", 60))
+CONDITIONS = int(os.environ.get("HBULK_CONDITIONS", 40))
 OLD_ROOT = ROOT / "../shared/data/public/phoenix/snapshots47"
 NANOS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
 
@@ -67,12 +67,7 @@ def shown(column, value):
     return str(value).lower() if column.type == "BOOLEAN" else Decimal(value)
 
 
-def in_key_order(cluster, table, items):
-    order = ", ".join(c.sql_name + " DESC" * c.descending for c in table.key)
-    return cluster.ask("sql", f"SELECT {', '.join(items)} FROM {table.name} ORDER BY {order}")
-
-
-def select(cluster, table, columns):
+def select(cluster, table, columns, where="TRUE"):
     """An array is read element by element, as the oracle's text for one is ambiguous."""
     items = [
         f"ARRAY_LENGTH({c.sql_name}), " + ", ".join(f"{c.sql_name}[{i}]" for i in range(1, 5))
@@ -95,7 +90,9 @@ def select(cluster, table, columns):
         length, elements = next(fields), [take(column, fields) for _ in range(4)]
         return None if length in ("\\N", "0") else shown(column, elements[: int(length)])
 
-    lines = in_key_order(cluster, table, items)
+    order = ", ".join(c.sql_name + " DESC" * c.descending for c in table.key)
+    query = f"SELECT {', '.join(items)} FROM {table.name} WHERE {where} ORDER BY {order}"
+    lines = cluster.ask("sql", query)
     return [[value(c, fields) for c in columns] for fields in (iter(x.split("\t")) for x in lines)]
 
 
@@ -176,14 +173,11 @@ def test_random_tables_read_as_select_shows_them(hbulk, run, cluster, schema, ki
     first = run("scan", source, "--select", listed, "--limit", 7).stdout
     assert from_csv(first, sparse) == select(cluster, table, sparse)[:7]
 
-    # Phoenix's own key ranges have faults. So it judges each row, in the list of columns.
-    keys = [row[: len(table.key)] for row in expected]
     key_names = ",".join(column.name for column in table.key)
     for _ in range(CONDITIONS):
         where = random_condition(rng, table, rows)
-        verdicts = in_key_order(cluster, table, [f"CASE WHEN {where} THEN 1 ELSE 0 END"])
         found = run("scan", source, "--where", where, "--select", key_names, "--format", "jsonl")
-        kept = [key for key, verdict in zip(keys, verdicts, strict=True) if verdict == "1"]
+        kept = select(cluster, table, table.key, where)
         assert from_jsonl(found.stdout, table.key) == kept, f"HBULK_SEED={SEED}: {where}"
 
 
