@@ -220,6 +220,7 @@ def test_256_buckets_merge_across_regions_that_do_not_line_up(hbulk, run, cluste
     unordered, whole = scan("--unordered")
     assert unordered != expected
     assert sorted(unordered) == sorted(expected)
+    assert scan("--memory", "64M")[0] == expected
     assert scan("--limit", 1000)[0] == expected[:1000]
     assert scan("--range", r"\x80\x00\x00\x10,\x80\x00\x00\x20")[0] == expected[15:31]
     assert scan("--where", "id BETWEEN 10 AND 999 OR id IN (7, 1000, 1001)")[0] == expected[9:1001]

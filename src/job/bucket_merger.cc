@@ -17,12 +17,17 @@ Status BucketMerger::Start(BucketStretch stretch) {
   ticket_ = std::move(stretch.ticket);
   FreeIfCrowded();
   ticket_->Wait();
-  inputs_.resize(plan_.buckets());
+  resuming_ = std::move(stretch.whole);
+  inputs_.resize(std::max(plan_.buckets(), resuming_.size()));
   for (size_t i = 0; i < inputs_.size(); ++i) {
-    if (stretch.slices[i].parts.empty()) continue;
     Input& input = inputs_[i];
-    if (!input.scanner) input.scanner = std::make_unique<snapshot::SliceScanner>(plan_.PlanOf(i));
-    input.scanner->Start(std::move(stretch.slices[i]));
+    if (resuming_.empty()) {
+      if (stretch.slices[i].parts.empty()) continue;
+      if (!input.scanner) input.scanner = std::make_unique<snapshot::SliceScanner>(plan_.PlanOf(i));
+      input.scanner->Start(std::move(stretch.slices[i]));
+    } else {
+      input.resuming = &resuming_[i];
+    }
     TRY(Refill(input));
     if (!input.cells.empty()) heap_.push_back(&input);
   }
@@ -31,7 +36,9 @@ Status BucketMerger::Start(BucketStretch stretch) {
 }
 
 Status BucketMerger::Refill(Input& input) {
-  if (input.cells.empty()) input.cells = TRY(input.scanner->Next());
+  if (input.cells.empty()) {
+    input.cells = TRY(input.resuming != nullptr ? input.resuming->Next() : input.scanner->Next());
+  }
   if (!input.cells.empty()) input.key = input.cells.front().row.Skip(1);
   return {};
 }

@@ -24,8 +24,9 @@ class BucketMerger {
  private:
   struct Input {
     std::unique_ptr<snapshot::SliceScanner> scanner;
-    std::span<const Cell> cells;  // Not yet handed out.
-    PaddedView key;               // Of the first of them, without the salt.
+    ResumingScanner* resuming = nullptr;  // In its place.
+    std::span<const Cell> cells;          // Not yet handed out.
+    PaddedView key;                       // Of the first of them, without the salt.
 
     bool Precedes(const Input& other) const {
       const int order = Compare(key, other.key);
@@ -39,6 +40,7 @@ class BucketMerger {
 
   const BucketPlan& plan_;
   std::shared_ptr<const snapshot::MemoryGate::Ticket> ticket_;
+  std::vector<ResumingScanner> resuming_;
   std::vector<Input> inputs_;
   std::vector<Input*> heap_;  // The top one's cells were handed out last.
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/machine.h"
 #include "base/strings.h"
 #include "base/threads.h"
 #include "job/range_reader.h"
@@ -16,10 +17,29 @@ using snapshot::RowRange;
 constexpr uint64_t kMinStretchSize = 2 * kMiB;
 constexpr uint64_t kNewBytesPerRepeated = 8;
 
+constexpr uint64_t kMaxHeldSize = 8 * kMiB;
+
 // Beside one for each bucket. A stretch keeps its files open.
 constexpr size_t kMaxNewFiles = 32;
 
 constexpr auto kLater = [](const auto* a, const auto* b) { return a->next_key > b->next_key; };
+
+// With blocks of HBase's default size, and an index of two levels.
+constexpr uint64_t kUsualFileMemory = 640 * kKiB;
+
+// The most in any one region.
+size_t FilesToOpen(const snapshot::TableFiles& table, const snapshot::Selection& selection) {
+  size_t most = 0;
+  for (const snapshot::RegionFiles& region : table.regions) {
+    if (Overlapping(selection.ranges, {region.start_row, region.stop_row}).empty()) continue;
+    size_t files = 0;
+    for (size_t i = 0; i < region.stores.size(); ++i) {
+      if (selection.HasFamily(table.descriptor.families[i].name)) files += region.stores[i].size();
+    }
+    most = std::max(most, files);
+  }
+  return most;
+}
 
 RowRange RowsOf(const FilePart& part) { return part.rows.Intersect(part.indexed_rows); }
 
@@ -35,12 +55,22 @@ Result<std::unique_ptr<BucketPlan>> BucketPlan::Make(const ScanInput& input) {
   std::vector<Bucket>& buckets = plan->buckets_;
   std::vector<snapshot::Selection> selections;
   snapshot::Selection selection = input.selection;
+  size_t files = 0;
   for (size_t i = 0; i < input.merged_buckets; ++i) {
     const std::string salt(1, static_cast<char>(i));
     selection.ranges = Within(input.selection.ranges, RowRange::OfPrefix(salt));
     if (selection.ranges.empty()) continue;
     buckets.push_back({.salt = salt});
     selections.push_back(selection);
+    files += FilesToOpen(input.table, selection);
+  }
+  const uint64_t memory = input.budget.memory;
+  if (buckets.size() > 1 && (files * kUsualFileMemory > memory || files > OpenFileLimit() / 2)) {
+    const size_t held_size = std::min(memory / 2 / buckets.size(), kMaxHeldSize);
+    for (snapshot::Selection& one : selections) {
+      plan->whole_.emplace_back(input, std::move(one), held_size, memory / 3, plan->resumed_bytes_);
+    }
+    buckets.clear();
   }
   const snapshot::ScanBudget budget{.memory = input.budget.memory,
                                     .threads = input.budget.threads * buckets.size(),
@@ -118,6 +148,9 @@ BucketStretch BucketPlan::CutAt(const std::optional<std::string>& stop) {
 }
 
 Result<std::optional<BucketStretch>> BucketPlan::Next(uint64_t size) {
+  if (!whole_.empty()) {
+    return BucketStretch{.whole = std::exchange(whole_, {}), .ticket = free_ticket_};
+  }
   if (queue_.empty()) return std::nullopt;
   const uint64_t repeated = size_;
   const size_t repeated_files = files_;
@@ -158,7 +191,7 @@ Result<std::optional<BucketStretch>> BucketPlan::Next(uint64_t size) {
 }
 
 uint64_t BucketPlan::bytes_read() const {
-  uint64_t bytes = 0;
+  uint64_t bytes = resumed_bytes_;
   for (const Bucket& bucket : buckets_) bytes += bucket.plan->bytes_read();
   return bytes;
 }

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "job/scan_input.h"
+#include "job/resuming_scanner.h"
 #include "snapshot/scan_plan.h"
 
 namespace hbulk {
@@ -13,6 +13,7 @@ namespace hbulk {
 // The rows of a salted table between two keys, salt aside.
 struct BucketStretch {
   std::vector<snapshot::Slice> slices;  // One for each bucket. It may have no parts.
+  std::vector<ResumingScanner> whole;   // In place of those, where memory is short.
   uint64_t size = 0;                    // For progress.
   std::shared_ptr<const snapshot::MemoryGate::Ticket> ticket;  // For all slices together.
 };
@@ -20,7 +21,9 @@ struct BucketStretch {
 // Cuts a read of a salted table into stretches, in the order of the keys behind the salt. Each
 // bucket has a ScanPlan whose slices, here called pieces, are about a block long. A stretch joins
 // the pieces that come next in any bucket; those in which its end falls are read twice.
-// Not thread-safe.
+//
+// If memory cannot hold a block of every file that overlaps, there is just one stretch, for
+// ResumingScanners. Not thread-safe.
 class BucketPlan {
  public:
   // `input` must outlive the result. Opens the first files of every bucket.
@@ -57,6 +60,8 @@ class BucketPlan {
   std::shared_ptr<const snapshot::MemoryGate::Ticket> free_ticket_;  // Never makes a slice wait.
   std::vector<Bucket> buckets_;
   std::vector<Bucket*> queue_;  // Those with a piece to come, as a heap with the first on top.
+  std::vector<ResumingScanner> whole_;
+  std::atomic<uint64_t> resumed_bytes_ = 0;
 
   // Of the stretch being built.
   std::string start_;

@@ -70,7 +70,7 @@ TEST(BucketPlan, YieldsEveryCellInTheOrderOfTheKeysBehindTheSalt) {
     std::ranges::stable_sort(expected, {},
                              [](const OwnedCell& cell) { return cell.row.substr(1); });
     JobMonitor monitor;
-    const snapshot::ScanBudget budget{.memory = kGiB,
+    const snapshot::ScanBudget budget{.memory = random.Pick({4 * kGiB, 4 * kMiB}),
                                       .threads = random.Between(1, 3),
                                       .slice_size = random.Pick<uint64_t>({1, 2000, 100'000})};
     EXPECT_EQ(Must(ReadMerged({table.files, selection, budget, {}, monitor, {}, buckets})),
@@ -87,8 +87,8 @@ TEST(BucketPlan, PutsRowsOfNoBucketLastAndRefusesWhatDoesNotFit) {
   EXPECT_EQ(Must(ReadMerged(input)),
             OwnedCells({{.row = "\1y"}, {.row = first}, {.row = "stray"}}));
 
-  while (ReadMerged(input)) input.budget.memory -= input.budget.memory / 5;
-  EXPECT_THAT(ErrorText(ReadMerged(input)), HasSubstr("--unordered"));
+  input.budget.memory = kKiB;
+  EXPECT_THAT(ErrorText(ReadMerged(input)), HasSubstr("--memory"));
 }
 
 }  // namespace

@@ -11,7 +11,6 @@
 namespace hbulk {
 namespace {
 
-using output::ValueType;
 using phoenix::Misfit;
 
 constexpr Misfit kUnforeseen = "does not fit the type that was guessed";

@@ -43,7 +43,7 @@ std::optional<std::string> NumberText(const Node& node) {
   const bool unary = node.operands.size() == 1;
   const bool negates = unary ? node.text == "-" : node.text == "*" && node.operands[1].text == "-1";
   if (!negates && !(unary && node.text == "+")) return std::nullopt;
-  const std::optional<std::string> text = NumberText(node.operands[0]);
+  std::optional<std::string> text = NumberText(node.operands[0]);
   if (!text || !negates) return text;
   return text->starts_with('-') ? text->substr(1) : "-" + *text;
 }
