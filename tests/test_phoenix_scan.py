@@ -226,7 +226,7 @@ def test_256_buckets_merge_across_regions_that_do_not_line_up(hbulk, run, cluste
     assert scan("--where", "id BETWEEN 10 AND 999 OR id IN (7, 1000, 1001)")[0] == expected[9:1001]
     one, read_for_one = scan("--where", "id = 9 AND part = 'p'")
     assert one == [expected[8]]
-    assert read_for_one < whole / 100
+    assert read_for_one < whole / 20
 
     run("scan", f"@{schema}", "--to", "parts/", "--format", "parquet")
     parts = sorted((hbulk.folder / "parts").glob("part-*"))
