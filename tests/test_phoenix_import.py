@@ -213,17 +213,17 @@ def test_rows_that_others_write_during_the_load_are_mended(phoenix, orders):
 
 
 def test_a_write_while_the_input_is_read_is_newer_and_stays(phoenix, orders):
-    phoenix.load(orders.name, orders.text([120, 121], 1))
+    phoenix.load(orders.name, orders.text([120, 123], 2))
     command = phoenix.hbulk.command("import", "-", "--to", orders.name, "--quiet")
     env = {**phoenix.hbulk.env, "HBASE_CONF_DIR": str(phoenix.cluster.conf)}
     with subprocess.Popen(command, env=env, stdin=subprocess.PIPE, text=True) as process:
         # More than a pipe holds, so the job has its timestamp once this returns.
         print("ID,CITY,N", "\n" * 2**21, file=process.stdin, flush=True)
         phoenix.sql(f"UPSERT INTO {orders.name} (ID, N) VALUES (120, 60)")
-        phoenix.sql(f"DELETE FROM {orders.view} WHERE ID = 121")
-        process.communicate("120,new,1\n121,new,1\n")
+        phoenix.sql(f"DELETE FROM {orders.name} WHERE ID = 123")
+        process.communicate("120,new,1\n123,new,1\n")
     assert process.returncode == 0
-    assert [row for row in orders.check() if row[:4] in ("120\t", "121\t")] == ["120\tnew\t60\t1"]
+    assert [row for row in orders.check() if row[:4] in ("120\t", "123\t")] == ["120\tnew\t60\t2"]
 
 
 def test_a_view_takes_rows_and_gives_them_its_constants(phoenix, orders):
