@@ -17,6 +17,9 @@ namespace {
 constexpr uint64_t kSampleRows = 1000;
 constexpr uint64_t kSampleSliceSize = 128 * kKiB;
 
+// Decoding costs more than fetching, and small slices keep threads from waiting for their turn.
+constexpr uint64_t kDecodedSliceSize = 4 * kMiB;
+
 class ScanJob {
  public:
   ScanJob(const ScanOptions& options, ScanFormat format, const ScanShares& shares,
@@ -88,6 +91,7 @@ class ScanJob {
     }
     const size_t buckets = query.table().salt_buckets;
     if (buckets > 1 && !options_.unordered) input.merged_buckets = buckets;
+    if (input.merged_buckets == 0) input.budget.slice_size = kDecodedSliceSize;
     const auto write = [&](const PhoenixShape& shape) -> Status {
       const auto rows = TRY(MakeFormat(shape.rows));
       RowTally tally;
