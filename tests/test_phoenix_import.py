@@ -239,7 +239,8 @@ def test_tight_budgets_give_the_same_rows(phoenix, orders):
     count = 300_000
     ids = range(1000, 1000 + count)
     tight = ["--memory", "64M", "--verify"]
-    assert phoenix.load(orders.name, orders.text(ids, 1), *tight)["spilled_runs"] > 0
+    report = phoenix.load(orders.name, orders.text(ids, 1), *tight, "--max-spill", "8M")
+    assert 0 < report["peak_scratch"] <= 8 * 2**20
     report = phoenix.load(orders.name, orders.text(ids, 2), *tight, "--max-spill", 0)
     assert report["readings"] > 1 and report["peak_scratch"] == 0
     # So few rows are looked up one by one.
