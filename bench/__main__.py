@@ -2,12 +2,13 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from bench import copy_cases, import_cases, scan_cases
+from bench import copy_cases, import_cases, phoenix_cases, phoenix_scan_cases, scan_cases
 from bench.measure import Figure
 from bench.workload import BUILD
 from testbed import running_cluster
 
-CASES = import_cases.CASES + scan_cases.CASES + copy_cases.CASES
+MODULES = [import_cases, scan_cases, copy_cases, phoenix_cases, phoenix_scan_cases]
+CASES = [case for module in MODULES for case in module.CASES]
 
 
 def main() -> None:
@@ -26,7 +27,9 @@ def main() -> None:
     ):
         imports = import_cases.ImportCases(cluster, Path(folder), options.rows, options.peer_runs)
         scans = scan_cases.ScanCases(imports)
-        suites = [imports, scans, copy_cases.CopyCases(scans)]
+        phoenix = phoenix_cases.PhoenixCases(imports)
+        selects = phoenix_scan_cases.PhoenixScanCases(phoenix)
+        suites = [imports, scans, copy_cases.CopyCases(scans), phoenix, selects]
         print(Figure.HEADER, flush=True)
         for name in options.case or CASES:
             suite = next(each for each in suites if hasattr(each, name))

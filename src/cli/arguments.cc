@@ -311,7 +311,8 @@ void AddScan(CLI::App& app, ScanOptions& options, Invocation& invocation) {
   app.add_option("--to", options.to, "A file, or with a final slash a directory; default: stdout")
       ->type_name("PATH");
   app.add_option("--format", options.format,
-                 "cells, csv, jsonl, parquet or arrow; default: by extension, or cells on stdout")
+                 "cells, csv, jsonl, parquet or arrow; default: by extension, or on stdout cells, "
+                 "or csv for Phoenix")
       ->type_name("NAME");
   app.add_flag("--escape-formulas", options.escape_formulas,
                "In CSV, put ' before text that a spreadsheet would run");

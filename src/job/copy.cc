@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "job/copied_rows.h"
+#include "job/phoenix_copy.h"
 #include "job/target_folder.h"
 #include "job/write_job.h"
 
@@ -37,6 +38,10 @@ class CopyJob {
     // Opening the target makes directories, which must not turn up in the source.
     if (IsPath(options_.source.name)) TRY(KeepTargetOutOf(std::nullopt));
     job_ = TRY(WriteJob::Open(options_, resolver_, target_resolver_, report_, monitor_));
+    if (job_->target().phoenix_table() != nullptr) {
+      TRY(CopyIntoPhoenix(options_, *job_, resolver_, report_, monitor_));
+      return report_;
+    }
     const auto rows = TRY(
         CopiedRows::Open({options_.source, options_.selection, options_.changes,
                           options_.bad_data.on_duplicate, options_.dry_run, options_.layout.create},

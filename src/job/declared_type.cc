@@ -10,6 +10,15 @@ bool DeclaredType::IsFor(std::string_view family, std::string_view qualifier) co
   return name.contains(':') ? name == fmt::format("{}:{}", family, qualifier) : name == qualifier;
 }
 
+output::ValueType DeclaredTypeOf(std::span<const DeclaredType> types, std::string_view family,
+                                 std::string_view qualifier) {
+  output::ValueType type = output::ValueType::kUndeclared;
+  for (const DeclaredType& declared : types) {
+    if (declared.IsFor(family, qualifier)) type = declared.type;
+  }
+  return type;
+}
+
 Result<std::vector<DeclaredType>> ParseDeclaredTypes(std::span<const std::string> texts) {
   std::vector<DeclaredType> types;
   for (const std::string_view text : texts) {

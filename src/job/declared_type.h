@@ -20,6 +20,10 @@ struct DeclaredType {
   bool IsFor(std::string_view family, std::string_view qualifier) const;
 };
 
+// The last that is for it counts.
+output::ValueType DeclaredTypeOf(std::span<const DeclaredType> types, std::string_view family,
+                                 std::string_view qualifier);
+
 Result<std::vector<DeclaredType>> ParseDeclaredTypes(std::span<const std::string> texts);
 
 }  // namespace hbulk

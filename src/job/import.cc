@@ -72,8 +72,7 @@ class ImportJob {
     for (const TextFile& file : files_) {
       report_.inputs.push_back(file.is_pipe ? file.name : file.location.Url());
     }
-    job_ = TRY(
-        WriteJob::Open(options_, resolver_, resolver_, report_, monitor_, PhoenixTables::kAllowed));
+    job_ = TRY(WriteJob::Open(options_, resolver_, resolver_, report_, monitor_));
     TRY(ChooseMapping());
     auto rounds = TRY(Sort());
     TRY(job_->CheckNotEmpty(files_.size() == 1 ? files_[0].name

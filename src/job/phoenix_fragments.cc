@@ -1,10 +1,40 @@
 #include "job/phoenix_fragments.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "base/escape.h"
 
 namespace hbulk {
+namespace {
+
+// A part of the key that is left out would be NULL, which is more likely a slip than meant.
+bool MustBeNamed(const phoenix::Column& column) {
+  return (column.InKey() || !column.nullable) && column.default_sql.empty() && !column.constant &&
+         !column.row_timestamp;
+}
+
+}  // namespace
+
+Status CheckNamed(const phoenix::Table& table, const std::vector<bool>& named,
+                  std::string_view what) {
+  std::vector<std::string> missing;
+  for (size_t i = 0; i < named.size(); ++i) {
+    if (!named[i] && MustBeNamed(table.columns[i]))
+      missing.push_back(Quoted(table.columns[i].name));
+  }
+  if (missing.empty()) return {};
+  return Fail(ErrorCode::kUsage, "no {} is {}, which {} needs", what, fmt::join(missing, " or "),
+              Printable(table.id.ToString()))
+      .Advise("Name each column that is NOT NULL or in the primary key, unless it has a DEFAULT.");
+}
+
+std::string FlawOf(const phoenix::Column& column, std::optional<std::string_view> text,
+                   phoenix::Misfit why) {
+  return fmt::format("column {} ({}): {} {}", Quoted(column.name), column.type.ToString(),
+                     text ? Quoted(*text) : "the value", why);
+}
 
 std::vector<ColumnName> NamesOf(std::span<const phoenix::StoredColumn> columns) {
   std::vector<ColumnName> names;
@@ -50,10 +80,10 @@ Result<phoenix::RowFault> PhoenixFragments::Add(phoenix::Row& row, RecordPlace p
     const phoenix::RowFault fault = index.EncodeKey(row);
     if (fault && row.Has(fault.column)) return fault;
   }
-  if (!timestamp || has_row_timestamp_) timestamp = encoder_.timestamp();
   char* const room = TRY(sorter_.Room(lane_, MaxFragmentSize(encoder_.key(), encoder_.cells())));
-  FragmentWriter writer(room, kDataTable, encoder_.key(), order_.VersionOf(*timestamp),
+  FragmentWriter writer(room, kDataTable, encoder_.key(), order_.VersionOf(encoder_.timestamp()),
                         order_.PositionOf(place));
+  if (timestamp && !has_row_timestamp_) writer.SetTimestamp(*timestamp);
   AddCells(encoder_.cells(), phoenix::Action::kNothing, writer);
   sorter_.Commit(lane_, writer.Finish());
   return phoenix::RowFault();

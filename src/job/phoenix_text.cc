@@ -1,8 +1,7 @@
 #include "job/phoenix_text.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
+#include <ranges>
 
 #include "base/escape.h"
 #include "base/strings.h"
@@ -30,12 +29,6 @@ Result<BinaryText> ParseBinaryText(std::string_view name) {
   if (EqualIgnoringCase(name, "ascii")) return BinaryText::kRaw;
   return Fail(ErrorCode::kUsage, "unknown --binary-encoding {}", Quoted(name))
       .Advise("The choices are base64, hex and ascii.");
-}
-
-// A part of the key that is left out would be NULL, which is more likely a slip than meant.
-bool MustBeNamed(const Column& column) {
-  return (column.InKey() || !column.nullable) && column.default_sql.empty() && !column.constant &&
-         !column.row_timestamp;
 }
 
 }  // namespace
@@ -99,15 +92,10 @@ Result<FieldMapping> PhoenixText::MapNames(std::vector<std::string> names) const
     }
     mapping.typed_fields.push_back({field, static_cast<uint32_t>(*column)});
   }
-  std::vector<std::string> missing;
-  for (size_t i = 0; i < field_of.size(); ++i) {
-    if (!field_of[i] && MustBeNamed(table_.columns[i]))
-      missing.push_back(Quoted(table_.columns[i].name));
-  }
-  if (missing.empty()) return mapping;
-  return Fail(ErrorCode::kUsage, "no field is {}, which {} needs", fmt::join(missing, " or "),
-              Printable(table_.id.ToString()))
-      .Advise("Name each column that is NOT NULL or in the primary key, unless it has a DEFAULT.");
+  const auto is_set = [](std::optional<uint32_t> field) { return field.has_value(); };
+  TRY(CheckNamed(table_, std::ranges::to<std::vector>(std::views::transform(field_of, is_set)),
+                 "field"));
+  return mapping;
 }
 
 PhoenixText::Mapper::Mapper(const PhoenixText& text, Sorter& sorter, size_t lane)
@@ -125,8 +113,7 @@ PhoenixText::Mapper::Mapper(const PhoenixText& text, Sorter& sorter, size_t lane
       std::ranges::find(mapping.typed_fields, fault.column, &FieldMapping::TypedField::column);
   const PaddedView text =
       typed == mapping.typed_fields.end() ? PaddedView() : record.fields[typed->field].value;
-  flaw_ = {fmt::format("column {} ({}): {} {}", Quoted(column.name), column.type.ToString(),
-                       Quoted(text), fault.why)};
+  flaw_ = {FlawOf(column, text, fault.why)};
   if (column.type.IsInstant() && !text.empty()) {
     flaw_.advice = "--date-format, --time-format and --timestamp-format say how times are written.";
   }

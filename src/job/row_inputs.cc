@@ -9,11 +9,7 @@ namespace hbulk {
 
 Result<expr::Stored> RowInputs::StoredAs(const ColumnName& column) const {
   using enum output::ValueType;
-  output::ValueType type = kUndeclared;
-  for (const DeclaredType& declared : types_) {
-    if (declared.IsFor(column.family, column.qualifier)) type = declared.type;
-  }
-  switch (type) {
+  switch (DeclaredTypeOf(types_, column.family, column.qualifier)) {
     case kUndeclared:
     case kBinary:
     case kVerbatim:

@@ -50,6 +50,13 @@ Status RowWriter::ForEachCell(Fragment fragment, Visit visit) {
 // Leaves in record_cells_ those that the record adds, and tells whether it is to be written.
 Result<bool> RowWriter::FilterRecord(Fragment fragment) {
   const uint64_t position = fragment.rest().position;
+  if (const Fragment first(first_record_.data()); options_.one_record_a_row) {
+    if (fragment.data() == first.data()) return true;
+    if (!options_.stop_on_conflict) return false;
+    options_.conflict.Note({.earlier = options_.order.PlaceOf(first.rest().position),
+                            .later = options_.order.PlaceOf(position)});
+    return Fail(ErrorCode::kBadInput, "two records have one key");
+  }
   const size_t cells = record_cells_.size();
   const auto [cell, kept_position] = filter_.Add(record_cells_, position);
   if (cell == nullptr) return cells == 0 || !record_cells_.empty();

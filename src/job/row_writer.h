@@ -25,7 +25,8 @@ struct RowOptions {
   const Schema& schema;
   RecordOrder order;
   bool stop_on_conflict;
-  SortOptions row_sort;  // For the cells of a row that several records make.
+  bool one_record_a_row = false;  // Any two with one key conflict, whatever their cells.
+  SortOptions row_sort;           // For the cells of a row that several records make.
   FirstFinding<Conflict>& conflict;
 };
 

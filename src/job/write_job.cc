@@ -24,7 +24,7 @@ uint64_t Scaled(uint64_t count, double factor) {
 
 Result<std::unique_ptr<WriteJob>> WriteJob::Open(const WriteOptions& options, Resolver& resolver,
                                                  Resolver& target_resolver, WriteReport& report,
-                                                 JobMonitor& monitor, PhoenixTables phoenix) {
+                                                 JobMonitor& monitor) {
   if (options.bad_data.rejects.empty() && !options.bad_data.max_rejects.empty()) {
     return Fail(ErrorCode::kUsage, "--max-rejects needs --rejects FILE to keep the records in");
   }
@@ -32,7 +32,7 @@ Result<std::unique_ptr<WriteJob>> WriteJob::Open(const WriteOptions& options, Re
   std::unique_ptr<WriteJob> job(
       new WriteJob(options, resolver, target_resolver, report, monitor, budget,
                    TRY(LayoutChoice::Make(options.layout, target_resolver.conf()))));
-  job->target_ = TRY(WriteTarget::Open(options, phoenix, job->layouts_, target_resolver, monitor));
+  job->target_ = TRY(WriteTarget::Open(options, job->layouts_, target_resolver, monitor));
   if (job->target_->sorts_again()) {
     job->budget_.sort_size /= 2;
     job->budget_.index_size /= 2;
@@ -204,6 +204,7 @@ Status WriteJob::WriteRecords(std::unique_ptr<SortRounds> rounds, const Schema& 
   const RowOptions rows{.schema = schema,
                         .order = order,
                         .stop_on_conflict = options_.bad_data.on_duplicate == OnDuplicate::kError,
+                        .one_record_a_row = contents.one_record_a_row,
                         .row_sort = sort_resources_->ForRow(),
                         .conflict = conflict};
   SortedSupply supply(std::move(rounds), [&](const Runs& runs) {

@@ -23,15 +23,15 @@ class WriteJob {
     std::vector<std::string> families;  // Sorted.
     bool has_tags = false;
     bool has_own_timestamps = false;
-    int64_t now = 0;  // The job's clock, for TTLs.
+    bool one_record_a_row = false;  // For WriteRecords(), as in RowOptions.
+    int64_t now = 0;                // The job's clock, for TTLs.
   };
 
   // Checks the options and the target. All that is passed must outlive the result. `resolver` is
   // the source's, and resolves the rejects file and scratch directories too.
   static Result<std::unique_ptr<WriteJob>> Open(const WriteOptions& options, Resolver& resolver,
                                                 Resolver& target_resolver, WriteReport& report,
-                                                JobMonitor& monitor,
-                                                PhoenixTables phoenix = PhoenixTables::kRefused);
+                                                JobMonitor& monitor);
 
   const Budget& budget() const { return budget_; }
   LayoutChoice& layouts() { return layouts_; }

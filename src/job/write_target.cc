@@ -93,9 +93,8 @@ bool MayBePhoenix(const Result<LiveTable>& table, const WriteOptions& options) {
   return table && (table->exists() ? table->descriptor().phoenix : !options.layout.create);
 }
 
-Result<std::unique_ptr<WriteTarget>> OpenTable(const WriteOptions& options, PhoenixTables phoenix,
-                                               LayoutChoice& layouts, Resolver& resolver,
-                                               JobMonitor& monitor) {
+Result<std::unique_ptr<WriteTarget>> OpenTable(const WriteOptions& options, LayoutChoice& layouts,
+                                               Resolver& resolver, JobMonitor& monitor) {
   const LayoutOptions& layout = options.layout;
   if (options.overwrite) {
     return Fail(ErrorCode::kUsage, "--overwrite applies to a directory; a table is only added to");
@@ -105,7 +104,7 @@ Result<std::unique_ptr<WriteTarget>> OpenTable(const WriteOptions& options, Phoe
         .Advise("Add --create, or leave them out to follow the table's own regions.");
   }
   Result<LiveTable> connected = LiveTable::Connect(options.to, resolver, monitor);
-  if (phoenix == PhoenixTables::kAllowed && MayBePhoenix(connected, options)) {
+  if (MayBePhoenix(connected, options)) {
     auto target = TRY(OpenPhoenixTarget(options, layouts, resolver, monitor));
     if (target) return target;
   }
@@ -129,9 +128,9 @@ std::string Untouched(std::string_view target) {
 }
 
 Result<std::unique_ptr<WriteTarget>> WriteTarget::Open(const WriteOptions& options,
-                                                       PhoenixTables phoenix, LayoutChoice& layouts,
-                                                       Resolver& resolver, JobMonitor& monitor) {
-  if (!IsPath(options.to)) return OpenTable(options, phoenix, layouts, resolver, monitor);
+                                                       LayoutChoice& layouts, Resolver& resolver,
+                                                       JobMonitor& monitor) {
+  if (!IsPath(options.to)) return OpenTable(options, layouts, resolver, monitor);
   if (options.layout.create) {
     return Fail(ErrorCode::kUsage, "--create makes a table, but --to names a directory");
   }

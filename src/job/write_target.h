@@ -16,9 +16,6 @@ namespace phoenix {
 struct Table;
 }
 
-// Whether a job can write what Phoenix's tables need, and so may have one as its target.
-enum class PhoenixTables : uint8_t { kRefused, kAllowed };
-
 // A job's finished files, and the rows that they were built from.
 struct StagedRows {
   const Manifest& manifest;
@@ -37,8 +34,8 @@ class WriteTarget {
   // Checks all that it can before any input is read, and gives `layouts` its model table. That
   // must outlive the result.
   static Result<std::unique_ptr<WriteTarget>> Open(const WriteOptions& options,
-                                                   PhoenixTables phoenix, LayoutChoice& layouts,
-                                                   Resolver& resolver, JobMonitor& monitor);
+                                                   LayoutChoice& layouts, Resolver& resolver,
+                                                   JobMonitor& monitor);
 
   virtual ~WriteTarget() = default;
 

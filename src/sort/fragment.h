@@ -68,6 +68,7 @@ inline constexpr uint8_t kAbsent = 1 << 0;  // The column has no cell.
 inline constexpr uint8_t kTimestamp = 1 << 1;
 inline constexpr uint8_t kType = 1 << 2;
 inline constexpr uint8_t kTags = 1 << 3;
+inline constexpr uint8_t kNoColumn = 1 << 4;  // It only announces, and the cell follows.
 }  // namespace cell_flags
 
 // Writes a fragment into memory that has room for MaxSize() and kPadding.
@@ -100,6 +101,11 @@ class FragmentWriter {
     out_ = StorePadded(out, cell.value);
   }
 
+  // For the cells that follow. It takes as much room as one.
+  void SetTimestamp(int64_t timestamp) {
+    Add({.timestamp = timestamp}, cell_flags::kNoColumn | cell_flags::kTimestamp);
+  }
+
   void AddAbsent() { Add({}, cell_flags::kAbsent); }
 
   void AddNumber(uint64_t number) { out_ = StoreVarint(out_, number); }
@@ -125,8 +131,8 @@ class FragmentReader {
 
   // Fills in all but the qualifier. False if the column has no cell.
   bool Next(RowCell& cell) {
-    const uint64_t head = LoadVarint(in_);
-    if ((head & 1) != 0) [[unlikely]] {
+    uint64_t head = LoadVarint(in_);
+    while ((head & 1) != 0) [[unlikely]] {
       const auto flags = static_cast<uint8_t>(*in_++);
       if ((flags & cell_flags::kAbsent) != 0) return false;
       if ((flags & cell_flags::kTimestamp) != 0) {
@@ -134,6 +140,8 @@ class FragmentReader {
       }
       if ((flags & cell_flags::kType) != 0) type_ = static_cast<CellType>(*in_++);
       if ((flags & cell_flags::kTags) != 0) tags_ = Bytes();
+      if ((flags & cell_flags::kNoColumn) == 0) break;
+      head = LoadVarint(in_);
     }
     cell.timestamp = timestamp_;
     cell.type = type_;
