@@ -29,8 +29,9 @@ TEST(Schema, SettingsSurviveTheWireAndAreInheritedFromTheTable) {
   const TableSchema read = Must(FromWire(schema, Configuration()));
   EXPECT_EQ(read.descriptor.max_file_size, 1 << 30);
   EXPECT_EQ(read.descriptor.families.at(0).bloom_prefix_size, 4);
-  EXPECT_EQ(ToWire(read.descriptor).SerializeAsString(),
-            ToWire(TableDescriptor{{"ns", "t"}, {family}, 1 << 30}).SerializeAsString());
+  TableDescriptor expected{{"ns", "t"}, {family}, 1 << 30};
+  expected.stored.configuration = {{"RowPrefixBloomFilter.prefix_length", "4"}};
+  EXPECT_EQ(ToWire(read.descriptor).SerializeAsString(), ToWire(expected).SerializeAsString());
   EXPECT_FALSE(read.descriptor.phoenix || read.tracks_files);
 }
 
