@@ -76,6 +76,16 @@ Result<std::vector<std::string>> LiveTable::SplitRows() {
   return SplitRowsOf(TRY(cluster_->Regions(name_, cluster_->Brief())));
 }
 
+Result<bool> LiveTable::HasCells(TimeRange times) {
+  Patience once = cluster_->Full();
+  once.retry_seconds = 0;
+  return Retry(cluster_->Full(), [&]() -> Result<bool> {
+    Result<bool> found = cluster_->HasCells(name_, times, once);
+    if (!found) TRY(CheckEnabled(once));
+    return found;
+  });
+}
+
 Status LiveTable::CheckEnabled(const Patience& patience) {
   if (TRY(cluster_->IsEnabled(name_, patience))) return {};
   return Fail(ErrorCode::kRemote, "table {} is disabled", name_.ToString())

@@ -36,9 +36,7 @@ class LiveTable {
   Status CheckWritable(const std::vector<std::string>& families);
 
   // Whether any region has a cell or a delete marker.
-  Result<bool> HasCells(TimeRange times = {}) {
-    return cluster_->HasCells(name_, times, cluster_->Full());
-  }
+  Result<bool> HasCells(TimeRange times = {});
 
   // Gives `table` this one's name.
   Status Create(TableDescriptor table, const std::vector<std::string>& splits);
